@@ -1,0 +1,1 @@
+from dealer_assist.game._errors import DealerAssistError

@@ -1,0 +1,28 @@
+"""What can be wrong with an input. Every message gives the cause and, where it can, the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class DealerAssistError(Exception):
+    """Something that a user can put right."""
+
+
+class MalformedError(DealerAssistError):
+    """The text means nothing."""
+
+
+class AmbiguousError(MalformedError):
+    """The text could mean two things."""
+
+
+class IllegalError(DealerAssistError):
+    """The command is well formed, but not allowed now."""
+
+
+def unknown(what: str, word: str, known: Iterable[str]) -> MalformedError:
+    """The error for a word that isn't one of `known`, naming the one that was probably meant."""
+    choices = list(known)
+    close = get_close_matches(word.lower(), choices, n=1)
+    remedy = f"did you mean '{close[0]}'?" if close else f"use one of {', '.join(choices)}"
+    return MalformedError(f"unknown {what} {word[:40]!r}: {remedy}")

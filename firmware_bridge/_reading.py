@@ -1,0 +1,45 @@
+"""What every reader reports, whatever its hardware."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple, Protocol
+
+
+class ReaderError(Exception):
+    """A reader's settings or input can't be used. The message gives the cause and the remedy."""
+
+
+class Reading(NamedTuple):
+    """One thing that a reader saw. Its `kind` says what `text` holds.
+
+    card     A card left the shoe: `AS`, `K?` or `??`.
+    resent   The same, but the reader may have reported it before this process started.
+    repeat   A card that was taken for the last one read again, and so was not reported.
+    value    The value of the `??` that was reported with the same `ref`.
+    command  `next`, `cut`, `war` or `surrender`; the last two may name a seat.
+    warning  Something went wrong that cost no card: what to do about it.
+    trouble  Something went wrong that may have cost a card: what to do about it.
+    online   The reader answers.
+    offline  It doesn't: why not.
+
+    Messages reach screens, so they never quote a card or raw bytes.
+    """
+
+    kind: Literal[
+        "card", "resent", "repeat", "value", "command", "warning", "trouble", "online", "offline"
+    ]
+    text: str = ""
+    cause: str = ""  # of a warning or trouble: a stable word, by which like ones are grouped
+    ref: int | None = None
+    picture: bytes | None = None  # a JPEG of the card, from a camera
+
+
+Deliver = Callable[[Sequence[Reading]], bool]
+"""Takes readings in order, and never refuses one. True: these and all before are on disk."""
+
+
+class Reader(Protocol):
+    def run(self, deliver: Deliver) -> None:
+        """Reads until `stop` is called, through any fault. Call it on a thread of its own."""
+
+    def stop(self) -> None:
+        """Makes `run` return promptly. Safe from any thread, and before `run` starts."""
