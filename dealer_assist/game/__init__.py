@@ -1,1 +1,81 @@
-from dealer_assist.game._errors import DealerAssistError
+"""The rules engine, with no I/O, clock or randomness. Internal to Dealer Assist.
+
+`play(table, command)` is the only way that a table changes: in live play, on a restart, in
+`replay`, in `verify` and in `odds`.
+"""
+
+from dealer_assist.game import _commands as commands
+from dealer_assist.game._calls import Due, dues
+from dealer_assist.game._cards import DECK, RANKS, STRENGTH, SUITS, UNREAD, Card
+from dealer_assist.game._commands import Command
+from dealer_assist.game._errors import (
+    AmbiguousError,
+    DealerAssistError,
+    IllegalError,
+    MalformedError,
+    unknown,
+)
+from dealer_assist.game._layout import Decision, Phase, Place, unread_positions
+from dealer_assist.game._legality import legal, refusal
+from dealer_assist.game._money import LARGEST_STAKE, Money, Stake, as_decimal, total, write_amount
+from dealer_assist.game._odds import Edges, house_edges
+from dealer_assist.game._play import Step, play
+from dealer_assist.game._prompt import Prompt, next_place, prompt
+from dealer_assist.game._result import RoundResult, SeatResult, result_of
+from dealer_assist.game._rules import MOST_SEATS, PRESETS, Rules
+from dealer_assist.game._secrets import face_up_serials, without_secrets
+from dealer_assist.game._settlement import Outcome, Settlement, hands, settle
+from dealer_assist.game._table import Call, Round, Table, Wager
+
+__all__ = [
+    "DECK",
+    "LARGEST_STAKE",
+    "MOST_SEATS",
+    "PRESETS",
+    "RANKS",
+    "STRENGTH",
+    "SUITS",
+    "UNREAD",
+    "AmbiguousError",
+    "Call",
+    "Card",
+    "Command",
+    "DealerAssistError",
+    "Decision",
+    "Due",
+    "Edges",
+    "IllegalError",
+    "MalformedError",
+    "Money",
+    "Outcome",
+    "Phase",
+    "Place",
+    "Prompt",
+    "Round",
+    "RoundResult",
+    "Rules",
+    "SeatResult",
+    "Settlement",
+    "Stake",
+    "Step",
+    "Table",
+    "Wager",
+    "as_decimal",
+    "commands",
+    "dues",
+    "face_up_serials",
+    "hands",
+    "house_edges",
+    "legal",
+    "next_place",
+    "play",
+    "prompt",
+    "refusal",
+    "result_of",
+    "settle",
+    "total",
+    "unknown",
+    "unread_positions",
+    "without_secrets",
+    "write_amount",
+]

@@ -1,0 +1,121 @@
+"""Everything that can happen at a table. `shoelog` reads and writes these as text."""
+
+from msgspec import Struct
+
+from dealer_assist.game._cards import Card
+from dealer_assist.game._money import Money, Stake
+from dealer_assist.game._rules import Rules
+
+
+class Command(Struct, frozen=True):
+    pass
+
+
+class SetRules(Command, frozen=True):
+    rules: Rules
+
+
+class Shuffle(Command, frozen=True):
+    pass
+
+
+class Relief(Command, frozen=True):
+    name: str = ""
+
+
+class Bet(Command, frozen=True):
+    seat: int
+    stake: Stake
+    tie: Stake = 0  # 0: no tie wager
+
+
+class Leave(Command, frozen=True):
+    seat: int
+
+
+class Draw(Command, frozen=True):
+    """`card`: these cards left the shoe, in this order."""
+
+    cards: tuple[Card, ...]
+
+
+class War(Command, frozen=True):
+    seat: int
+    tie: Stake = 0
+
+
+class Surrender(Command, frozen=True):
+    seat: int
+
+
+class Next(Command, frozen=True):
+    pass
+
+
+class Deal(Command, frozen=True):
+    pass
+
+
+class Cut(Command, frozen=True):
+    pass
+
+
+class Limits(Command, frozen=True):
+    least: Money
+    most: Money
+
+
+class Open(Command, frozen=True):
+    pass
+
+
+class Close(Command, frozen=True):
+    pass
+
+
+class Start(Command, frozen=True):
+    shoe: int
+    round: int
+
+
+class Expect(Command, frozen=True):
+    seat: int
+    net: Money | None
+
+
+class Explained(Command, frozen=True, kw_only=True):
+    """A command that may end with `because TEXT`."""
+
+    reason: str = ""
+
+
+class Correction(Explained, frozen=True):
+    """Edits the cards, wagers or decisions of the round in play."""
+
+
+class Replace(Correction, frozen=True):
+    position: int  # among the round's cards as they now stand, from 1
+    card: Card
+
+
+class Insert(Correction, frozen=True):
+    position: int
+    card: Card
+
+
+class Discard(Correction, frozen=True):
+    position: int
+
+
+class Amend(Correction, frozen=True):
+    change: Bet | Leave | War | Surrender
+
+
+class Void(Explained, frozen=True):
+    pass
+
+
+class Adjust(Explained, frozen=True):
+    round: int
+    seat: int
+    amount: Money

@@ -1,0 +1,296 @@
+"""Every transition of a table, in one place."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from msgspec.structs import replace
+
+from dealer_assist.game import _commands as commands
+from dealer_assist.game._calls import called_so_far
+from dealer_assist.game._cards import Card
+from dealer_assist.game._errors import IllegalError
+from dealer_assist.game._layout import lay_out
+from dealer_assist.game._legality import decision_in, refusal
+from dealer_assist.game._shoe import Shoe
+from dealer_assist.game._table import Round, Table, Wager
+
+
+class Step:
+    """What one command did: the `table` after it, the rounds it `closed`, the `alerts` it raised.
+
+    A step edits shallow copies, and replaces every container that it changes, so the table that
+    it started from stays as it was.
+    """
+
+    __slots__ = ("alerts", "closed", "table")
+
+    def __init__(self, before: Table) -> None:
+        self.table = table = replace(before)
+        table.round = replace(before.round)
+        table.shoe = replace(before.shoe)
+        self.closed: list[Round] = []
+        self.alerts: list[tuple[int, str]] = []  # round number, kind
+
+
+def play(table: Table, command: commands.Command) -> Step:
+    """Plays one command, or raises `IllegalError`. Either way `table` itself is unchanged."""
+    if why := refusal(table, command):
+        raise IllegalError(why)
+    step = Step(table)
+    _MOVES[type(command)](step, command)
+    return step
+
+
+# Between rounds
+
+
+def _set_rules(step: Step, command: commands.SetRules) -> None:
+    _next(step)
+    step.table.round.rules = command.rules
+    step.table.round.wagers = {}
+    _shuffle(step)
+
+
+def _shuffle(step: Step, _command: object = None) -> None:
+    _next(step)
+    table, round = step.table, step.table.round
+    burns = round.rules.burn_new_shoe
+    table.shoe = Shoe(table.shoe.number + table.shoe.used, burns_due=burns, burns_called=burns)
+    round.shoe = table.shoe.number
+    round.cards = round.serials = ()
+
+
+def _relief(step: Step, command: commands.Relief) -> None:
+    _next(step)
+    table, shoe = step.table, step.table.shoe
+    table.dealer = command.name
+    shoe.burns_due = shoe.burns_called = shoe.burns_due + table.rules.burn_relief
+    _burn(table)
+
+
+def _wager(step: Step, command: commands.Bet | commands.Leave) -> None:
+    _next(step)
+    _edit(step.table.round, command)
+    step.table.is_open |= isinstance(command, commands.Bet)
+
+
+def _next(step: Step, _command: object = None) -> None:
+    if step.table.phase == "settled":
+        _close_round(step)
+
+
+def _limits(step: Step, command: commands.Limits) -> None:
+    step.table.limits = (command.least, command.most)
+
+
+def _open(step: Step, _command: commands.Open) -> None:
+    step.table.is_open = True
+
+
+def _close(step: Step, _command: commands.Close) -> None:
+    _shuffle(step)
+    step.table.is_open = False
+
+
+def _start(step: Step, command: commands.Start) -> None:
+    _next(step)
+    step.table.round.shoe = step.table.shoe.number = command.shoe
+    step.table.round.number = command.round
+
+
+def _cut(step: Step, _command: commands.Cut) -> None:
+    step.table.shoe.cut = True
+
+
+def _nothing(_step: Step, _command: commands.Adjust | commands.Expect) -> None:
+    """These stand beside a round; whoever keeps or checks the record acts on them."""
+
+
+# The round
+
+
+def _draw(step: Step, command: commands.Draw) -> None:
+    table = step.table
+    table.is_open = True
+    # With auto_next any card may be another round's first, and its alerts are that round's.
+    batches = [(card,) for card in command.cards] if table.rules.auto_next else [command.cards]
+    for cards in batches:
+        if table.rules.auto_next:
+            _next(step)
+        end = len(table.round.cards)
+        _splice(step, end, end, cards)
+        _advance(step)
+
+
+def _advance(step: Step, _command: object = None) -> None:
+    """Takes the round as far as its cards go, and with `auto_next` the rounds after it."""
+    table = step.table
+    while True:
+        round = table.round
+        if round.phase == "betting":
+            if not (round.wagers and round.cards):
+                return
+            _close_betting(step)
+        round.repairing = False
+        _lay_out(round)
+        if not (round.rules.auto_next and round.phase == "settled" and round.held):
+            return
+        _close_round(step)
+
+
+def _decide(step: Step, command: commands.War | commands.Surrender) -> None:
+    round = step.table.round
+    if command.seat in round.decisions:
+        round.called = called_so_far(round)  # a surrender may have been collected already
+    _edit(round, command)
+    _check_limits(step, [Wager(None, decision_in(command).tie)])
+    _advance(step)
+
+
+def _close_betting(step: Step) -> None:
+    table = step.table
+    table.round.dealer = table.dealer
+    table.shoe.burns_due = 0  # any left are burns that the reader doesn't see
+    if table.shoe.cut:
+        _raise(step, "past-cut")
+    _check_limits(step, table.round.wagers.values())
+
+
+def _close_round(step: Step) -> None:
+    table, round = step.table, step.table.round
+    spent = len(round.cards) if round.void else len(round.layout.places)
+    table.shoe.spend(round.cards[:spent])
+    if round.rules.shuffler == "continuous":
+        table.shoe.copies = {}
+    table.last = round
+    table.round = Round(
+        round.number + 1,
+        round.shoe,
+        round.rules,
+        wagers={seat: Wager(wager.stake, 0, True) for seat, wager in round.wagers.items()},
+        cards=round.cards[spent:],
+        serials=round.serials[spent:],
+    )
+    step.closed.append(round)
+
+
+# Repairs
+
+
+def _correct(step: Step, command: commands.Correction) -> None:
+    round = step.table.round
+    _begin_repair(round)
+    match command:
+        case commands.Replace(position, card):
+            _splice(step, position - 1, position, (card,))
+        case commands.Insert(position, card):
+            _splice(step, position - 1, position - 1, (card,))
+        case commands.Discard(position):
+            _splice(step, position - 1, position, ())
+        case commands.Amend(change):
+            _edit(round, change)
+            if isinstance(change, commands.Bet):
+                _check_limits(step, [round.wagers[change.seat]])
+            elif isinstance(change, commands.War):
+                _check_limits(step, [Wager(None, change.tie)])
+    if round.phase != "betting":
+        _lay_out(round)
+
+
+def _void(step: Step, _command: commands.Void) -> None:
+    _begin_repair(step.table.round)
+    step.table.round.void = True
+    _close_round(step)
+
+
+def _begin_repair(round: Round) -> None:
+    # A repair may take several steps, and what shows between them isn't meant to be paid.
+    if not round.repairing:
+        round.called = called_so_far(round)
+    round.repairing = round.corrected = True
+
+
+# What the moves share
+
+
+def _splice(step: Step, start: int, end: int, cards: tuple[Card, ...]) -> None:
+    """Puts `cards` in place of the round's `[start:end]`: the one way in for a card."""
+    table, round = step.table, step.table.round
+    serials = tuple(range(table.serial + 1, table.serial + 1 + len(cards)))
+    table.serial += len(cards)
+    table.shoe.used = True
+    round.cards = round.cards[:start] + cards + round.cards[end:]
+    round.serials = round.serials[:start] + serials + round.serials[end:]
+    for kind in table.shoe.check(round.cards, start, round.rules.decks):
+        _raise(step, kind)
+    _burn(table)
+
+
+def _burn(table: Table) -> None:
+    """Burns for a new shoe or dealer take the earliest cards, and belong to no round."""
+    round, shoe = table.round, table.shoe
+    if shoe.burns_due and round.rules.burns_read:
+        burned = round.cards[: shoe.burns_due]
+        shoe.spend(burned)
+        shoe.burns_due -= len(burned)
+        round.cards, round.serials = round.cards[len(burned) :], round.serials[len(burned) :]
+
+
+def _edit(
+    round: Round, change: commands.Bet | commands.Leave | commands.War | commands.Surrender
+) -> None:
+    match change:
+        case commands.Bet(seat, stake, tie):
+            round.wagers = dict(sorted({**round.wagers, seat: Wager(stake, tie)}.items()))
+        case commands.Leave(leaving):
+            round.wagers = {seat: it for seat, it in round.wagers.items() if seat != leaving}
+        case _:
+            round.decisions = {**round.decisions, change.seat: decision_in(change)}
+
+
+def _lay_out(round: Round) -> None:
+    round.layout = lay_out(round.rules, tuple(round.wagers), round.cards, round.decisions)
+    round.dealer_was_dealt |= len(round.cards) > len(round.wagers)
+
+
+def _check_limits(step: Step, wagers: Iterable[Wager]) -> None:
+    if step.table.limits is None:
+        return
+    least, most = step.table.limits
+    for wager in wagers:
+        # Tie wagers are usually smaller than the table's minimum, so only the maximum binds them.
+        if (wager.stake and not least <= wager.stake <= most) or (wager.tie or 0) > most:
+            _raise(step, "outside-limits")
+
+
+def _raise(step: Step, kind: str) -> None:
+    round = step.table.round
+    if kind not in round.alerts:
+        round.alerts += (kind,)
+        step.alerts.append((round.number, kind))
+
+
+_MOVES: dict[type[commands.Command], Callable[[Step, Any], None]] = {
+    commands.SetRules: _set_rules,
+    commands.Shuffle: _shuffle,
+    commands.Relief: _relief,
+    commands.Bet: _wager,
+    commands.Leave: _wager,
+    commands.Next: _next,
+    commands.Limits: _limits,
+    commands.Open: _open,
+    commands.Close: _close,
+    commands.Start: _start,
+    commands.Cut: _cut,
+    commands.Adjust: _nothing,
+    commands.Expect: _nothing,
+    commands.Draw: _draw,
+    commands.Deal: _advance,
+    commands.War: _decide,
+    commands.Surrender: _decide,
+    commands.Replace: _correct,
+    commands.Insert: _correct,
+    commands.Discard: _correct,
+    commands.Amend: _correct,
+    commands.Void: _void,
+}

@@ -1,0 +1,104 @@
+"""Who wins what. This is the only arithmetic on wagers in the product."""
+
+from functools import lru_cache
+from typing import Literal
+
+from msgspec import Struct
+
+from dealer_assist.game._cards import STRENGTH, Card
+from dealer_assist.game._money import Money, Stake, refund, times, total
+from dealer_assist.game._rules import Rules
+from dealer_assist.game._table import Round
+
+Outcome = Literal["win", "lose", "surrender", "war-win", "war-tie", "war-lose", "void"]
+
+
+class Settlement(Struct, frozen=True):
+    """One seat's nets. `None` depends on an unknown stake, or on a card still to come."""
+
+    outcome: Outcome | None
+    main: Money | None  # the initial and war wagers
+    tie: Money | None
+    war_tie: Money | None
+    side: Money | None  # both tie wagers
+    net: Money | None
+
+
+_VOID = Settlement("void", 0, 0, 0, 0, 0)
+
+
+def settle(round: Round) -> dict[int, Settlement]:
+    """Each seat's settlement, in seat order, as far as the cards so far decide it."""
+    if round.void:
+        return dict.fromkeys(round.wagers, _VOID)
+    rules, cards, layout = round.rules, round.cards, round.layout
+    if layout.phase in ("betting", "dealing"):
+        return {seat: _pay(rules, None, w.stake, w.tie) for seat, w in round.wagers.items()}
+
+    dealer = STRENGTH[cards[len(round.wagers)]]
+    settlements = {}
+    for (seat, wager), card in zip(round.wagers.items(), cards, strict=False):
+        if seat in layout.tied:
+            settlements[seat] = _settle_tie(round, seat)
+        else:
+            outcome: Outcome = "win" if STRENGTH[card] > dealer else "lose"
+            settlements[seat] = _pay(rules, outcome, wager.stake, wager.tie, False)
+    return settlements
+
+
+def hands(round: Round) -> dict[int | None, tuple[Card, ...]]:
+    """The face-up cards of each seat, and under `None` the dealer's."""
+    dealt: dict[int | None, tuple[Card, ...]] = dict.fromkeys((*round.wagers, None), ())
+    for place, card in zip(round.layout.places, round.cards, strict=False):
+        if place.to != "burn":
+            dealt[place.seat] += (card,)
+    return dealt
+
+
+def main_odds(rules: Rules, outcome: Outcome) -> int:
+    """The net in initial wagers. Not for a surrender, which is worked out in chips."""
+    odds = {"win": 1, "lose": -1, "war-win": 1, "war-tie": rules.war_tie_pays, "war-lose": -2}
+    return odds[outcome]
+
+
+def tie_odds(rules: Rules, tied: bool) -> int:
+    return rules.tie_pays if tied else -1
+
+
+def _settle_tie(round: Round, seat: int) -> Settlement:
+    wager, decision = round.wagers[seat], round.decisions.get(seat)
+    outcome: Outcome | None = None
+    if decision and not decision.war:
+        outcome = "surrender"
+    elif round.phase == "settled":
+        dealt = hands(round)
+        lead = STRENGTH[dealt[seat][1]] - STRENGTH[dealt[None][1]]
+        outcome = "war-win" if lead > 0 else "war-lose" if lead < 0 else "war-tie"
+    return _pay(round.rules, outcome, wager.stake, wager.tie, True, decision.tie if decision else 0)
+
+
+@lru_cache(maxsize=4096)  # a table sees the same few stakes all day
+def _pay(
+    rules: Rules,
+    outcome: Outcome | None,
+    stake: Stake,
+    tie_stake: Stake,
+    tied: bool | None = None,
+    war_tie_stake: Stake = 0,
+) -> Settlement:
+    if outcome is None:
+        main = None
+    elif outcome == "surrender":
+        main = None if stake is None else refund(stake, rules.smallest_chip) - stake
+    else:
+        main = times(stake, main_odds(rules, outcome))
+    tie = _pay_tie(rules, tie_stake, tied)
+    war_tie = _pay_tie(rules, war_tie_stake, outcome and outcome == "war-tie")
+    side = total((tie, war_tie))
+    return Settlement(outcome, main, tie, war_tie, side, total((main, side)))
+
+
+def _pay_tie(rules: Rules, stake: Stake, tied: bool | None) -> Money | None:
+    if stake == 0:
+        return 0
+    return None if tied is None else times(stake, tie_odds(rules, tied))

@@ -1,0 +1,83 @@
+"""All that the engine remembers. `play` changes only copies, so a table can be kept and shared."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from dealer_assist.game._cards import Card
+from dealer_assist.game._layout import Decision, Layout, Phase
+from dealer_assist.game._money import Money, Stake
+from dealer_assist.game._rules import Rules
+from dealer_assist.game._shoe import Shoe
+
+
+class Wager(Struct, frozen=True):
+    stake: Stake
+    tie: Stake = 0
+    carried: bool = False  # left over from the last round, not keyed for this one
+
+
+class Call(Struct, frozen=True):
+    """What the dealer is told to do about one wager."""
+
+    seat: int
+    wager: Literal["main", "tie", "war-tie"]
+    verb: Literal["take", "surrender", "push", "return", "pay"]
+    odds: int  # stakes paid or taken, which is all there is to say of an unknown stake
+    net: Money | None  # to the player
+    returned: Money | None = 0  # of a surrendered stake
+
+
+class Round(Struct):
+    number: int = 1
+    shoe: int = 1
+    rules: Rules = Rules()
+    dealer: str = ""
+    wagers: dict[int, Wager] = {}  # in seat order
+    cards: tuple[Card, ...] = ()
+    # One for each card. Positions shift with every correction; a serial stays with its card.
+    serials: tuple[int, ...] = ()
+    decisions: dict[int, Decision] = {}
+    layout: Layout = Layout()
+    alerts: tuple[str, ...] = ()
+    dealer_was_dealt: bool = False  # once true, always: a result may have been seen
+    void: bool = False
+    corrected: bool = False
+    repairing: bool = False  # nothing but corrections since `called` was noted
+    called: tuple[Call, ...] = ()  # what had been called before the latest repair
+
+    @property
+    def phase(self) -> Phase:
+        return self.layout.phase
+
+    @property
+    def held(self) -> int:
+        return max(0, len(self.cards) - len(self.layout.places))
+
+    def is_face_up(self, position: int) -> bool:
+        """Whether the card at `position`, from 1, is neither a burn nor held."""
+        places = self.layout.places
+        return position <= len(places) and places[position - 1].to != "burn"
+
+
+class Table(Struct):
+    round: Round = field(default_factory=Round)
+    last: Round | None = None  # the latest closed round
+    shoe: Shoe = field(default_factory=Shoe)
+    dealer: str = ""
+    limits: tuple[Money, Money] | None = None
+    is_open: bool = False
+    serial: int = 0  # of the latest card drawn, inserted or keyed as a replacement
+
+    @property
+    def rules(self) -> Rules:
+        return self.round.rules
+
+    @property
+    def phase(self) -> Phase:
+        return self.round.layout.phase
+
+    @property
+    def latest_result(self) -> Round | None:
+        """The latest round that is settled or void."""
+        return self.round if self.phase == "settled" else self.last
