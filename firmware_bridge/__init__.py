@@ -1,5 +1,25 @@
 """Card readers: bytes or frames in, readings out. Internal to Dealer Assist."""
 
+from firmware_bridge._capture import read_capture
+from firmware_bridge._codes import COMMANDS, DECK, SCHEMES, CodeTable, check_code
 from firmware_bridge._reading import Deliver, Reader, ReaderError, Reading
+from firmware_bridge._serial import SerialReader
+from firmware_bridge.emulator import FAULTS, EmulatedShoe
+from firmware_bridge.protocols import PROTOCOLS
 
-__all__ = ["Deliver", "Reader", "ReaderError", "Reading"]
+__all__ = [
+    "COMMANDS",
+    "DECK",
+    "FAULTS",
+    "PROTOCOLS",
+    "SCHEMES",
+    "CodeTable",
+    "Deliver",
+    "EmulatedShoe",
+    "Reader",
+    "ReaderError",
+    "Reading",
+    "SerialReader",
+    "check_code",
+    "read_capture",
+]

@@ -1,0 +1,111 @@
+"""Code tables: what a barcode or a tag says, and which card or command that means."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Mapping
+
+from firmware_bridge._reading import ReaderError, Reading
+
+RANKS = "A23456789TJQK"
+DECK = tuple(rank + suit for suit in "SHCD" for rank in RANKS)
+COMMANDS = (
+    "next",
+    "cut",
+    *(
+        verb + seat
+        for verb in ("war", "surrender")
+        for seat in ("", *(f" {n}" for n in "123456789"))
+    ),
+)
+LONGEST_CODE = 128
+
+_NUMBER = {rank: f"{number:02}" for number, rank in enumerate(RANKS, 1)}
+_SUIT_DIGIT = {"S": "1", "H": "2", "C": "3", "D": "4"}
+SCHEMES: Mapping[str, Mapping[str, str]] = {
+    "rank-suit": {card: card for card in DECK} | {f"10{suit}": f"T{suit}" for suit in "SHCD"},
+    "digits": {f"{_SUIT_DIGIT[card[1]]}{_NUMBER[card[0]]}0": card for card in DECK},
+    "letter-digits": {card[1].replace("S", "A") + _NUMBER[card[0]]: card for card in DECK},
+}
+# A space ends a code, so `war 3` is printed as WAR3.
+_COMMAND_CODES = {command.replace(" ", "").upper(): command for command in COMMANDS}
+_MEANINGS = frozenset((*DECK, *COMMANDS, *(f"{rank}?" for rank in RANKS), "??"))
+_AIM_IDENTIFIER = re.compile(r"\][A-Za-z][0-9A-Za-z]")
+_NO_READ = "NR"
+
+_UNKNOWN = Reading(
+    "trouble",
+    "The reader sent a code that is not in its code table. If it was a card, scan it again or "
+    "key it. If every card does this, check the reader's codes setting and baud rate.",
+    "unknown-code",
+)
+_NOT_READ = Reading("warning", "The card was not read. Scan it again.", "no-read")
+
+
+def check_code(code: str, meaning: str) -> None:
+    """Refuses a row of a code table that could never work."""
+    if not re.fullmatch(f"[!-~]{{1,{LONGEST_CODE}}}", code):
+        raise ReaderError(
+            f"{code[:40]!r} can't be a code. A code is 1 to {LONGEST_CODE} ASCII letters, digits "
+            "or signs, with no space: write it as the reader sends it."
+        )
+    if meaning not in _MEANINGS:
+        raise ReaderError(
+            f"{meaning[:40]!r} is not a card or a command that a code can carry. "
+            "Use a card such as AS, or next, cut, war or surrender; the last two may name a seat."
+        )
+
+
+def without_identifier(code: str) -> str:
+    """Drops the three characters by which some scanners name the kind of barcode."""
+    return code[3:] if _AIM_IDENTIFIER.match(code) else code
+
+
+class CodeTable:
+    """A scheme or a mapping of code to meaning. The commands' own codes work beside either."""
+
+    def __init__(self, codes: str | Mapping[str, str] = "rank-suit", no_read: str = "warning"):
+        if isinstance(codes, str):
+            if codes not in SCHEMES:
+                raise ReaderError(f"There are no codes {codes!r}. Use {', '.join(SCHEMES)}.")
+            codes = SCHEMES[codes]
+        else:
+            for code, meaning in codes.items():
+                check_code(code, meaning)
+        if no_read not in ("warning", "card"):
+            raise ReaderError(f"no_read can't be {no_read!r}. Use warning or card.")
+        self._codes = {**codes, **{c: m for c, m in _COMMAND_CODES.items() if c not in codes}}
+        # Letter case counts only in a table that tells two codes apart by it.
+        self._any_case = len({code.upper() for code in codes}) == len(codes)
+        self._readings = {
+            _NO_READ: Reading("card", "??") if no_read == "card" else _NOT_READ,
+            **{
+                self._key(code): Reading("command" if meaning in COMMANDS else "card", meaning)
+                for code, meaning in (*_COMMAND_CODES.items(), *codes.items())
+            },
+        }
+        self._sorted = sorted(self._readings)
+
+    def read(self, code: str) -> Reading:
+        """What a code means: a card, a command, or something to tell the dealer."""
+        return self._readings.get(self._key(code), _UNKNOWN)
+
+    def could_grow(self, code: str) -> bool:
+        """Whether this may be only the first part of a code."""
+        if code.startswith("]") and len(code) < 3:
+            return True
+        key = self._key(code)
+        after = bisect_right(self._sorted, key)
+        return after < len(self._sorted) and self._sorted[after].startswith(key)
+
+    def code_for(self, meaning: str) -> str:
+        """The first code that means this card or command."""
+        for code, its_meaning in self._codes.items():
+            if its_meaning == meaning:
+                return code
+        if meaning == "??":
+            return _NO_READ
+        raise ReaderError(f"The code table has no code for {meaning}. Add one, or use other codes.")
+
+    def _key(self, code: str) -> str:
+        code = without_identifier(code)
+        return code.upper() if self._any_case else code

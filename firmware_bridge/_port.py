@@ -1,0 +1,184 @@
+"""An open pyserial port that can be waited on at no cost, and interrupted from any thread."""
+
+import errno
+import os
+import selectors
+import socket
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+import serial
+from serial.urlhandler import protocol_socket
+
+from firmware_bridge._reading import ReaderError
+
+_PARITIES = {name.lower(): letter for letter, name in serial.PARITY_NAMES.items()}
+_NETWORK = ("socket", "rfc2217")
+_CHUNK = 4096
+_POLL_S = 0.2
+# A device server that loses power says nothing, so ask: it is given up after about 4 s.
+_KEEPALIVE = {"TCP_KEEPIDLE": 1, "TCP_KEEPALIVE": 1, "TCP_KEEPINTVL": 1, "TCP_KEEPCNT": 3}
+# Unlike select, poll takes descriptors above 1023; unlike epoll, it uses up none.
+Selector: type[selectors.BaseSelector] = getattr(
+    selectors, "PollSelector", selectors.SelectSelector
+)
+
+
+@dataclass(frozen=True)
+class Line:
+    """Where a reader is, and how its line is set."""
+
+    source: str
+    baud: int
+    bytesize: int = 8
+    parity: str = "none"
+    stopbits: float = 1
+
+    def __post_init__(self) -> None:
+        if not 50 <= self.baud <= 4_000_000:
+            raise ReaderError(f"baud can't be {self.baud}. Use the reader's rate, such as 9600.")
+        for name, allowed in (
+            ("bytesize", (7, 8)),
+            ("parity", tuple(_PARITIES)),
+            ("stopbits", (1, 1.5, 2)),
+        ):
+            if (value := getattr(self, name)) not in allowed:
+                raise ReaderError(f"{name} can't be {value!r}. Use {', '.join(map(str, allowed))}.")
+        self._check_source()
+
+    @property
+    def scheme(self) -> str:
+        return self.source.partition("://")[0].lower() if "://" in self.source else ""
+
+    def open(self) -> "Port":
+        """Raises whatever pyserial does, which is not always an OSError."""
+        port = serial.serial_for_url(
+            self.source,
+            baudrate=self.baud,
+            bytesize=self.bytesize,
+            parity=_PARITIES[self.parity],
+            stopbits=self.stopbits,
+            timeout=_POLL_S,
+            exclusive=True,
+            do_not_open=True,
+        )
+        if isinstance(port, protocol_socket.Serial):
+            return _SocketPort(port)
+        if sys.platform != "win32" and type(port) is serial.Serial:
+            return _DevicePort(port)
+        return Port(port)
+
+    def explain(self, error: Exception) -> str:
+        """Why the line can't be opened, or was lost, and what to do about it."""
+        if self.scheme in _NETWORK:
+            return f"{self.source} does not answer. Check the device server and the network."
+        number = getattr(error, "errno", None)
+        if number == errno.EACCES:
+            return (
+                f"This user may not open {self.source}. "
+                "Add the user to the port's group, usually dialout, and sign in again."
+            )
+        if number in (errno.EAGAIN, errno.EBUSY) or "PermissionError" in str(error):
+            return f"Another program has {self.source} open. Close that program."
+        if number == errno.EISDIR or f"({errno.ENOTTY}," in str(error):
+            return f"{self.source} is not a serial port. `dealer-assist ports` lists them."
+        if isinstance(error, ValueError) or error.args[:1] == (errno.EINVAL,):
+            return f"{self.source} refuses these settings. Check baud, bytesize and parity."
+        return f"Nothing is connected at {self.source}. Check the reader's cable and power."
+
+    def _check_source(self) -> None:
+        try:
+            if self.scheme in _NETWORK:
+                address = urlsplit(self.source)
+                usable = bool(address.hostname and address.port)
+            else:
+                # An OSError is hwgrep:// looking for a device that may yet be plugged in.
+                with suppress(OSError):
+                    serial.serial_for_url(self.source, do_not_open=True)
+                usable = bool(self.source.strip()) and self.source.isprintable()
+        except ValueError:
+            usable = False
+        if not usable:
+            raise ReaderError(
+                f"{self.source!r} can't be a reader's source. Use a port such as /dev/ttyUSB0 "
+                "or COM3, or a URL such as socket://HOST:PORT."
+            )
+
+
+class Port:
+    """Any pyserial port, through its portable calls."""
+
+    def __init__(self, port: Any) -> None:
+        self._port = port
+        port.open()
+        if link := getattr(port, "_socket", None):
+            link.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+            link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            for name, value in _KEEPALIVE.items():
+                with suppress(AttributeError, OSError):  # each system has only some of them
+                    link.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+
+    def read(self) -> bytes:
+        """Waits for bytes. It may return none, and soon does once interrupted."""
+        return bytes(self._port.read(min(self._port.in_waiting, _CHUNK) or 1))
+
+    def write(self, data: bytes) -> None:
+        self._port.write(data)
+
+    def interrupt(self) -> None:
+        if hasattr(self._port, "cancel_read"):
+            self._port.cancel_read()
+
+    def close(self) -> None:
+        self._port.close()
+
+
+class _DevicePort(Port):
+    """A POSIX device: one wait and one read bring all that has come."""
+
+    def __init__(self, port: Any) -> None:
+        super().__init__(port)
+        self._selector = Selector()
+        self._selector.register(port.fd, selectors.EVENT_READ)
+        self._selector.register(port.pipe_abort_read_r, selectors.EVENT_READ)
+
+    def read(self) -> bytes:
+        if all(key.fd != self._port.fd for key, _ in self._selector.select()):
+            return b""
+        if data := os.read(self._port.fd, _CHUNK):
+            return data
+        raise EOFError
+
+    def write(self, data: bytes) -> None:
+        os.write(self._port.fd, data)  # pyserial would wait for ever on a device that never reads
+
+
+class _SocketPort(Port):
+    """A device server. pyserial connects; its reads go a byte at a time and can't be cancelled."""
+
+    def __init__(self, port: Any) -> None:
+        # Opening would throw away, or not, by chance, the cards that the server sends first.
+        port.reset_input_buffer = lambda: None
+        super().__init__(port)
+        self._socket: socket.socket = port._socket
+        self._selector = Selector()
+        self._selector.register(self._socket, selectors.EVENT_READ)
+
+    def read(self) -> bytes:
+        self._selector.select()
+        if data := self._socket.recv(_CHUNK):
+            return data
+        raise EOFError
+
+    def write(self, data: bytes) -> None:
+        self._socket.send(data)
+
+    def interrupt(self) -> None:
+        self._socket.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        self._socket.close()
+        self._port.is_open = False  # pyserial's own close sleeps for 0.3 s

@@ -1,0 +1,171 @@
+"""Zebra's Simple Serial Interface: packets with a checksum, resent until acknowledged."""
+
+import re
+
+from firmware_bridge._codes import LONGEST_CODE, CodeTable
+from firmware_bridge._reading import Reading
+from firmware_bridge.protocols._base import DAMAGED, NOISE, Decoder, Sender
+
+_DECODED, _ACK, _NAK = 0xF3, 0xD0, 0xD1
+_SCANNER, _HOST = 0x00, 0x04
+_RESEND, _MORE = 0x01, 0x02
+_CODE_128 = b"\x03"
+_HEADER = re.compile(rb"(?=[\x04-\xff].[\x00\x04])", re.DOTALL)  # length, opcode, source
+_RESEND_AFTER_S = 2.0
+_RESENDS = 2
+_SLACK_S = 0.5
+_COMMAND_IN_DOUBT = Reading(
+    "warning",
+    "A command was scanned as the table started. If it is needed, scan it again.",
+    "resent",
+)
+
+
+def _checksum(body: bytes) -> bytes:
+    return (-sum(body) & 0xFFFF).to_bytes(2, "big")
+
+
+def _packet(opcode: int, source: int, status: int = 0, data: bytes = b"") -> bytes:
+    body = bytes([4 + len(data), opcode, source, status]) + data
+    return body + _checksum(body)
+
+
+_HOST_ACK = _packet(_ACK, _HOST)
+_HOST_NAK = _packet(_NAK, _HOST, data=b"\x01")
+
+
+class SsiDecoder(Decoder):
+    def __init__(self, table: CodeTable, repeat_ms: int) -> None:
+        super().__init__(table, repeat_ms)
+        self._buffer = b""
+        self._code = b""  # the parts so far of a code that spans packets
+        self._taken: tuple[int, bytes] | None = None  # the last packet: its MORE bit and data
+        self._taken_at: float | None = None
+        self._taken_card = ""
+        self._just_started = True
+        self._damaged = False  # bytes were spoilt, and no resend has made up for them yet
+        self._unbroken = True  # nothing can have been missed since the last packet
+        self._acks_due = 0
+        self._nak_due = False
+
+    @property
+    def owes_reply(self) -> bool:
+        return self._nak_due or self._acks_due > 0
+
+    def reply(self, saved: bool) -> bytes:
+        reply = _HOST_ACK * (self._acks_due if saved else 0) + _HOST_NAK * self._nak_due
+        self._acks_due, self._nak_due = 0, False
+        return reply
+
+    def end(self) -> list[Reading]:
+        self._unbroken = False
+        return self._give_up()
+
+    def _decode(self, data: bytes) -> list[Reading]:
+        buffer = self._buffer + data
+        readings: list[Reading] = []
+        done = 0
+        unfinished: int | None = None
+        # Noise can pass for the start of a long packet, so look beyond one that is unfinished.
+        for header in _HEADER.finditer(buffer):
+            start = header.start()
+            if start < done:
+                continue
+            end = start + buffer[start] + 2
+            body, checksum = buffer[start : end - 2], buffer[end - 2 : end]
+            if end > len(buffer):
+                unfinished = start if unfinished is None else unfinished
+            elif checksum == _checksum(body):
+                readings += (self._spoilt() if start > done else []) + self._take(body)
+                done, unfinished = end, None
+            elif body[1:3] == bytes([_DECODED, _SCANNER]):
+                readings += self._refuse(body, checksum)
+                done, unfinished = start + 1, None
+        keep = max(done, len(buffer) - 2) if unfinished is None else unfinished
+        self._buffer = buffer[keep:]
+        return readings + (self._spoilt() if keep > done else [])
+
+    def _patience_s(self) -> float | None:
+        return _RESEND_AFTER_S + _SLACK_S if self._buffer or self._code or self._damaged else None
+
+    def _give_up(self) -> list[Reading]:
+        if self._patience_s() is None:
+            return []
+        self._buffer = self._code = b""
+        self._damaged = self._unbroken = False
+        return [NOISE]
+
+    def _spoilt(self) -> list[Reading]:
+        known, self._damaged, self._unbroken = self._damaged, True, False
+        return [] if known else [DAMAGED]
+
+    def _refuse(self, body: bytes, checksum: bytes) -> list[Reading]:
+        self._nak_due = True
+        as_resend = body[:3] + bytes([body[3] | _RESEND]) + body[4:]
+        if not body[3] & (_RESEND | _MORE) and checksum != _checksum(as_resend):
+            # This was a new scan, so its resend is a new card, even if it is the last one's twin.
+            self._taken, self._just_started = None, False
+        return self._spoilt()
+
+    def _take(self, body: bytes) -> list[Reading]:
+        _, opcode, source, status = body[:4]
+        if source == _HOST or opcode in (_ACK, _NAK):
+            return []
+        self._acks_due += 1
+        self._nak_due = False
+        if opcode != _DECODED:
+            return []
+        resend, packet = status & _RESEND, (status & _MORE, body[4:])
+        readings = [NOISE] if self._damaged and not resend else []
+        if not resend or packet != self._taken:
+            readings += self._read(*packet, maybe_known=bool(resend) and self._just_started)
+        elif self._taken_card and (not self._unbroken or self._too_late_for_a_resend()):
+            # It may be the resend of a twin whose first copy never came.
+            readings.append(Reading("repeat", self._taken_card))
+        else:
+            self._damaged = False
+            return readings
+        self._taken, self._taken_at = packet, self._heard_at
+        self._just_started = self._damaged = False
+        self._unbroken = True
+        return readings
+
+    def _too_late_for_a_resend(self) -> bool:
+        if self._heard_at is None or self._taken_at is None:
+            return False
+        return self._heard_at - self._taken_at > _RESENDS * _RESEND_AFTER_S + _SLACK_S
+
+    def _read(self, more: int, data: bytes, *, maybe_known: bool) -> list[Reading]:
+        self._taken_card = ""
+        self._code = (self._code + data[1:])[: LONGEST_CODE + 8]
+        if more:
+            return []
+        code, self._code = self._code, b""
+        reading = self._table.read(code.strip(b"\r\n\t \x02\x03").decode("ascii", "replace"))
+        if reading.kind == "card":
+            self._taken_card = reading.text
+            return [Reading("resent", reading.text) if maybe_known else reading]
+        # A bare `war` taken twice would decide for a second seat.
+        return [_COMMAND_IN_DOUBT if maybe_known and reading.kind == "command" else reading]
+
+
+class SsiSender(Sender):
+    def carries(self, command: str) -> bool:
+        return True
+
+    def send(self, meaning: str, *, twice: bool = False) -> None:
+        data = _CODE_128 + self._table.code_for(meaning).encode()
+        self._wire.receive(0)  # a late answer is not about this packet
+        for attempt in range(1 + _RESENDS):
+            self._wire.send(_packet(_DECODED, _SCANNER, _RESEND if attempt else 0, data))
+            if self._acknowledged() and (attempt or not twice):
+                return
+
+    def _acknowledged(self) -> bool:
+        answer = b""
+        while _HOST_ACK not in answer and _HOST_NAK not in answer:
+            more = self._wire.receive(_RESEND_AFTER_S)
+            if not more:
+                break
+            answer = answer[-len(_HOST_NAK) :] + more
+        return _HOST_ACK in answer
