@@ -1,0 +1,28 @@
+"""The command language, and the files that people bring. Internal to Dealer Assist."""
+
+from dealer_assist.shoelog._amounts import parse_amount
+from dealer_assist.shoelog._cards import parse_card
+from dealer_assist.shoelog._log import LogLine, read_log
+from dealer_assist.shoelog._parse import parse_command
+from dealer_assist.shoelog._rows import Row, read_rows
+from dealer_assist.shoelog._rules import describe_rules, load_rules, parse_rules
+from dealer_assist.shoelog._simulate import simulate
+from dealer_assist.shoelog._toml import convert, read_toml
+from dealer_assist.shoelog._write import write_command
+
+__all__ = [
+    "LogLine",
+    "Row",
+    "convert",
+    "describe_rules",
+    "load_rules",
+    "parse_amount",
+    "parse_card",
+    "parse_command",
+    "parse_rules",
+    "read_log",
+    "read_rows",
+    "read_toml",
+    "simulate",
+    "write_command",
+]

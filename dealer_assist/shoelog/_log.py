@@ -1,0 +1,105 @@
+"""A shoe log: one command a line, each perhaps after a time."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from itertools import islice
+from typing import NamedTuple
+
+from dealer_assist.game import Command, MalformedError
+from dealer_assist.shoelog._amounts import DecimalMark, decimal_mark_in
+from dealer_assist.shoelog._parse import parse_command
+from dealer_assist.shoelog._text import File, at, name_of, opened, quoted, read_lines
+
+_TIME = re.compile(
+    r"\[?(?:(?P<date>[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{8}(?=T))(?:T|\s+)?)?"
+    r"(?P<clock>(?:[0-9]{2}:[0-9]{2}(?::[0-9]{2})?|(?<=T)[0-9]{4}(?:[0-9]{2})?)(?:[.,][0-9]+)?)?"
+    r"(?(clock)(?:\s?(?P<zone>Z|UTC|[-+][0-9]{2}(?::?[0-9]{2})?))?)\]?(?:\s+|$)",
+    re.IGNORECASE,
+)
+_THOUSAND_OR_ONE = re.compile("[0-9][.,][0-9]{3}")
+_NOT_AMOUNTS = re.compile(r"#|\bbecause\b|\brelief\b", re.IGNORECASE)
+_LOOK_AHEAD = 10_000  # lines
+
+
+class LogLine(NamedTuple):
+    number: int
+    time: datetime | None  # in UTC if it names no zone, and in 1970 if it names no date
+    command: Command
+
+
+def read_log(file: File) -> Iterator[LogLine]:
+    """Each command in turn, up to the first malformed line, which raises `FILE:LINE: cause`."""
+    name = name_of(file)
+    with opened(file) as stream:
+        yield from parse_log(read_lines(stream, name), name)
+
+
+def parse_log(lines: Iterable[str], name: str) -> Iterator[LogLine]:
+    log = _Lines(lines)
+    for number, line in enumerate(log, 1):
+        try:
+            time, text = split_time(line)
+            if not text or text[0] == "#":
+                continue
+            mark = log.decimal_mark(text) if "." in text or "," in text else None
+            command = parse_command(text.replace("\t", " "), mark)
+        except MalformedError as error:
+            raise at(f"{name}:{number}", error) from None
+        yield LogLine(number, time, command)
+
+
+def split_time(line: str) -> tuple[datetime | None, str]:
+    """The time that the line starts with, if any, and the rest of it."""
+    line = line.strip()
+    found = _TIME.match(line) if line[:1] in "0123456789[" else None
+    if not found or not (found["date"] or found["clock"]):
+        return None, line
+    zone = (found["zone"] or "Z").upper().replace("UTC", "Z")
+    try:
+        day, clock = found["date"] or "1970-01-01", found["clock"] or "00:00"
+        return datetime.fromisoformat(f"{day}T{clock}{zone}").astimezone(UTC), line[found.end() :]
+    except (ValueError, OverflowError):
+        raise MalformedError(
+            f"{quoted(found[0].strip())} is not a time: write it as in 2026-03-14T21:05:09Z"
+        ) from None
+
+
+class _Lines:
+    """A log's lines, and what its other amounts say about one like `1.000`."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._lines = iter(lines)
+        self._ahead: deque[str] = deque()
+        self._fault: MalformedError | None = None
+        self._looked_ahead = False
+        self._marks: set[DecimalMark] = set()
+
+    def __iter__(self) -> Iterator[str]:
+        for line in self._lines:
+            yield line
+            while self._ahead:
+                yield self._ahead.popleft()
+        if self._fault:
+            raise self._fault
+
+    def decimal_mark(self, text: str) -> DecimalMark | None:
+        """The one mark that the log uses, if it uses only one."""
+        self._note(text)
+        if not self._looked_ahead and _THOUSAND_OR_ONE.search(text):
+            self._look_ahead()
+        return next(iter(self._marks)) if len(self._marks) == 1 else None
+
+    def _note(self, line: str) -> None:
+        words = _NOT_AMOUNTS.split(line, maxsplit=1)[0].replace("=", " ").split()
+        self._marks.update(mark for word in words if (mark := decimal_mark_in(word)))
+
+    def _look_ahead(self) -> None:
+        self._looked_ahead = True
+        try:
+            for line in islice(self._lines, _LOOK_AHEAD):
+                self._ahead.append(line)
+                self._note(line)
+        except MalformedError as error:  # the lines before it still count
+            self._fault = error
