@@ -2,8 +2,19 @@
 
 from dealer_assist.shoelog._amounts import parse_amount
 from dealer_assist.shoelog._cards import parse_card
+from dealer_assist.shoelog._events import (
+    Check,
+    Event,
+    Listed,
+    ListedCard,
+    ListedDecision,
+    Note,
+    Seating,
+)
+from dealer_assist.shoelog._files import play_file
 from dealer_assist.shoelog._log import LogLine, read_log
 from dealer_assist.shoelog._parse import parse_command
+from dealer_assist.shoelog._replay import play_cards
 from dealer_assist.shoelog._rows import Row, read_rows
 from dealer_assist.shoelog._rules import describe_rules, load_rules, parse_rules
 from dealer_assist.shoelog._simulate import simulate
@@ -11,8 +22,15 @@ from dealer_assist.shoelog._toml import convert, read_toml
 from dealer_assist.shoelog._write import write_command
 
 __all__ = [
+    "Check",
+    "Event",
+    "Listed",
+    "ListedCard",
+    "ListedDecision",
     "LogLine",
+    "Note",
     "Row",
+    "Seating",
     "convert",
     "describe_rules",
     "load_rules",
@@ -20,6 +38,8 @@ __all__ = [
     "parse_card",
     "parse_command",
     "parse_rules",
+    "play_cards",
+    "play_file",
     "read_log",
     "read_rows",
     "read_toml",

@@ -67,6 +67,19 @@ def text_rows(lines: Iterable[str], name: str) -> Iterator[Row]:
         raise MalformedError(f"{name}:{number}: not CSV ({error}): check the quotes") from None
 
 
+def spaced_rows(lines: Iterable[str], name: str) -> Iterator[Row]:
+    """Columns with only spaces between them, where a missing cell would shift the others."""
+    width = 0
+    for number, line in enumerate(lines, 1):
+        if (cells := line.split()) and cells[0] != "#":
+            if len(cells) != (width := width or len(cells)):
+                raise MalformedError(
+                    f"{name}:{number}: {len(cells)} words under {width} headings:"
+                    " fill every cell, or put commas or tabs between the columns"
+                )
+            yield Row(number, cells)
+
+
 def workbook_rows(stream: io.BufferedReader, name: str) -> Iterator[Row]:
     if stream.peek(4).startswith(_OLD_OFFICE):
         raise MalformedError(f"{name}: an old or locked workbook: save it as plain xlsx or CSV")

@@ -1,0 +1,59 @@
+"""The cards in what a reader recorded: its raw bytes, or a video."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from dealer_assist.game import MalformedError
+from dealer_assist.shoelog import Listed, ListedCard, ListedDecision, Note
+from firmware_bridge import ReaderError, Reading, read_capture
+
+VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg")
+
+_VALUE_WAIT = 1000  # readings; a shoe sends a card's value within its round
+
+
+def cards_in_capture(
+    file: BinaryIO, name: str, protocol: str, codes: str | None
+) -> Iterator[Listed]:
+    from dealer_assist.cli._codes import load_codes
+
+    cards = 0
+    try:
+        readings = read_capture(file, protocol, load_codes(codes or "rank-suit"))
+        for reading in _with_values(readings):
+            word, _, seat = reading.text.partition(" ")
+            if reading.kind in ("card", "resent"):
+                cards += 1
+                yield ListedCard(reading.text, name)
+            elif reading.kind == "command" and word in ("war", "surrender"):
+                yield ListedDecision(word, int(seat) if seat else None, name)
+            elif reading.kind == "repeat":
+                yield Note(f"{name}: card {cards} came again, and was taken for a double read")
+            elif reading.kind in ("warning", "trouble"):
+                yield Note(f"{name}: after card {cards}: {reading.text}")
+    except ReaderError as error:
+        raise MalformedError(f"{name}: {error}") from None
+
+
+def cards_on_video(path: Path, name: str) -> Iterator[Listed]:
+    from firmware_bridge.camera import cards_in_video  # OpenCV is slow to load
+
+    try:
+        yield from (ListedCard(card, name) for card in cards_in_video(path))
+    except ReaderError as error:
+        raise MalformedError(str(error)) from None
+
+
+def _with_values(readings: Iterable[Reading]) -> Iterator[Reading]:
+    """Some shoes report a card as it is drawn, and what it was only later."""
+    waiting: deque[Reading] = deque()
+    for reading in readings:
+        if reading.kind != "value":
+            waiting.append(reading)
+        elif drawn := next((it for it in waiting if it.ref == reading.ref), None):
+            waiting[waiting.index(drawn)] = Reading("card", reading.text)
+        while waiting and (waiting[0].ref is None or len(waiting) > _VALUE_WAIT):
+            yield waiting.popleft()
+    yield from waiting

@@ -1,0 +1,189 @@
+"""Cards alone, as a shoe records them: in plain text, or in a table among other things."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice, pairwise
+from typing import NamedTuple
+
+from dealer_assist.game import UNREAD, AmbiguousError, Card, MalformedError
+from dealer_assist.shoelog._cards import card_from_columns, parse_cards
+from dealer_assist.shoelog._events import ListedCard, Note
+from dealer_assist.shoelog._log import split_time
+from dealer_assist.shoelog._rows import Row
+from dealer_assist.shoelog._text import at, quoted
+
+SAMPLE = 50  # rows in which the header must stand
+
+_HEADINGS = {
+    "card": re.compile("(playing)?cards?(code|name|read|dealt|drawn)?|carte|karte|carta"),
+    "rank": re.compile("(card)?ranks?"),
+    "suit": re.compile("(card)?suits?"),
+    "shoe": re.compile("shoe(id|no|nr|num|number)?"),
+    "order": re.compile(
+        "(card|seq)?(no|nr|num|number)|seq(uence)?|pos(ition)?|(date)?time(stamp)?"
+    ),
+    # These may head anything, so they count only beside a suit column, or over cards.
+    "value": re.compile("(card)?(value|face)|code|read|dealt|drawn|result"),
+}
+_EMPTY_CELL = re.compile(r"(?<=[,;|])\s*(?=[,;|])")
+_CARD_COMMAND = re.compile(r"^card\s", re.IGNORECASE)
+_NAME_A_COLUMN = "head one column card, or two rank and suit"
+
+
+class _Columns(NamedTuple):
+    card: int | None = None
+    rank: int | None = None
+    suit: int | None = None
+    shoe: int | None = None
+
+
+def cards_in_text(lines: Iterable[str], name: str) -> Iterator[ListedCard]:
+    for number, line in enumerate(lines, 1):
+        try:
+            time, text = split_time(line)
+            # A time alone is a card that the shoe couldn't read.
+            cards = cards_on_line(text) or ((UNREAD,) if time and "#" not in text else ())
+        except MalformedError as error:
+            raise at(f"{name}:{number}", error) from None
+        yield from (ListedCard(card, f"{name}:{number}") for card in cards)
+
+
+def cards_on_line(text: str) -> tuple[Card, ...]:
+    """A gap between commas keeps its place, as an unread card."""
+    text = _CARD_COMMAND.sub("", text.partition("#")[0]).strip(",;| \t")
+    return parse_cards(_EMPTY_CELL.sub(UNREAD, text))
+
+
+def cards_in_table(rows: Iterable[Row], name: str) -> Iterator[ListedCard | Note]:
+    played: list[str] = []  # the sheets
+    for sheet, sheet_rows in groupby(rows, lambda row: row.sheet):
+        where = f"{name}[{sheet}]" if sheet else name
+        rest = (row for row in sheet_rows if not _is_comment(row))
+        sample = list(islice(rest, SAMPLE))
+        header = find_header(sample)
+        columns = _headed(header, sample, where) if header else _unheaded(sample, where)
+        if columns is None:
+            if sheet:
+                yield Note(f"{where}: this sheet has no card column, and was left out")
+            continue
+        if played and columns.shoe is None:
+            raise AmbiguousError(
+                f"{name}: sheets {quoted(played[0])} and {quoted(sheet)} both hold cards:"
+                " give each a shoe column, or save each as a file of its own"
+            )
+        played.append(sheet)
+        if not header and any(len(row.cells) > 1 for row in sample):
+            yield Note(f"{where}: with no header, only the column of cards is read")
+        yield from _cards_under(header, columns, chain(sample, rest), where)
+    if not played:
+        raise MalformedError(f"{name}: no card column in the first {SAMPLE} rows: {_NAME_A_COLUMN}")
+
+
+def find_header(sample: list[Row]) -> Row | None:
+    """Of the rows that name a card column, the fullest: a title may read `Cards` too."""
+    candidates = [row for row in sample if not _is_comment(row) and _names_cards(row, sample)]
+    return max(
+        candidates,
+        key=lambda row: (sum(map(bool, _roles(row))), sum(map(bool, row.cells))),
+        default=None,
+    )
+
+
+def holds_cards(cell: str) -> bool:
+    try:
+        return bool(parse_cards(cell))
+    except MalformedError:
+        return False
+
+
+def _is_comment(row: Row) -> bool:
+    return row.cells[0].startswith("# ") and not any(_roles(row)[1:]) and not _card_columns([row])
+
+
+def _cell(row: Row, column: int | None) -> str:
+    return row.cells[column] if column is not None and column < len(row.cells) else ""
+
+
+def _roles(row: Row) -> list[str]:
+    """What each cell would mean as a heading."""
+    words = (re.sub(r"\(.*|[\W_]", "", cell.lower().replace("#", "no")) for cell in row.cells)
+    return [next((it for it, on in _HEADINGS.items() if on.fullmatch(word)), "") for word in words]
+
+
+def _card_columns(rows: list[Row]) -> set[int]:
+    return {n for row in rows for n, cell in enumerate(row.cells) if holds_cards(cell)}
+
+
+def _names_cards(row: Row, sample: list[Row]) -> bool:
+    roles = _roles(row)
+    if "value" in roles and ("suit" in roles or roles.index("value") in _card_columns(sample)):
+        return True
+    return ("card" in roles or "rank" in roles) and not _card_columns([row])
+
+
+def _headed(header: Row, sample: list[Row], where: str) -> _Columns:
+    roles = _roles(header)
+    for role in ("card", "rank", "suit", "shoe"):
+        if roles.count(role) > 1:
+            raise AmbiguousError(
+                f"{where}:{header.number}: two columns are headed {role}: keep one"
+            )
+    found = {role: roles.index(role) for role in roles}
+    below = [row for row in sample if row.number > header.number]
+    _refuse_newest_first(below, found.get("order"), where)
+
+    card, value, shoe = found.get("card"), found.get("value"), found.get("shoe")
+    with_cards = _card_columns(below)
+    for column in (card, value):
+        if column in with_cards:
+            return _Columns(column, shoe=shoe)
+    if "suit" in found and (ranks := [it for it in ("rank", "value", "card") if it in found]):
+        return _Columns(None, found[ranks[0]], found["suit"], shoe)
+    return (
+        _Columns(None, found["rank"], None, shoe) if "rank" in found else _Columns(card, shoe=shoe)
+    )
+
+
+def _unheaded(sample: list[Row], where: str) -> _Columns | None:
+    columns = _card_columns(sample[:1])
+    if len(columns) > 1:
+        raise AmbiguousError(
+            f"{where}:{sample[0].number}: several columns hold cards: {_NAME_A_COLUMN}"
+        )
+    return _Columns(columns.pop()) if columns else None
+
+
+def _refuse_newest_first(rows: list[Row], column: int | None, where: str) -> None:
+    cells = [_cell(row, column) for row in rows]
+    numbers = [[int(digits) for digits in re.findall("[0-9]{1,18}", cell)] for cell in cells]
+    if len(rows) > 2 and all(above > below for above, below in pairwise(numbers)):
+        raise AmbiguousError(
+            f"{where}:{rows[0].number}: the rows count down: sort them so the first card is first"
+        )
+
+
+def _cards_under(
+    header: Row | None, columns: _Columns, rows: Iterable[Row], where: str
+) -> Iterator[ListedCard]:
+    shoe = None
+    for row in rows:
+        here = f"{where}:{row.number}"
+        if header and row.number <= header.number:
+            if holds_cards(_cell(row, columns.card)):
+                raise MalformedError(f"{here}: a card stands above the header: move the header up")
+            continue
+        try:
+            cards = _cards_in(row, columns)
+        except MalformedError as error:
+            if header and _roles(row) == _roles(header):  # it heads each page
+                continue
+            raise at(here, error) from None
+        # An empty shoe cell goes on with the shoe above, as in merged cells.
+        shoe = re.sub(r"^0+\B|[.,]0+$", "", _cell(row, columns.shoe).casefold()) or shoe
+        yield from (ListedCard(card, here, shoe) for card in cards)
+
+
+def _cards_in(row: Row, columns: _Columns) -> tuple[Card, ...]:
+    if columns.card is None:
+        return (card_from_columns(_cell(row, columns.rank), _cell(row, columns.suit)),)
+    return parse_cards(_cell(row, columns.card)) or (UNREAD,)

@@ -1,0 +1,171 @@
+"""Plays a log or a card list through the engine, one round in memory at a time."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from dealer_assist.game import (
+    UNREAD,
+    Command,
+    IllegalError,
+    MalformedError,
+    Rules,
+    Table,
+    commands,
+    next_place,
+    play,
+    result_of,
+    settle,
+)
+from dealer_assist.shoelog._events import (
+    Check,
+    Event,
+    Listed,
+    ListedCard,
+    ListedDecision,
+    Note,
+    Seating,
+)
+from dealer_assist.shoelog._log import LogLine
+from dealer_assist.shoelog._text import at
+
+_BURNS = ("burn_new_shoe", "burn_relief", "burn_war", "burn_between", "burn_dealer")
+
+
+def play_log(lines: Iterable[LogLine], name: str, rules: Rules | None = None) -> Iterator[Event]:
+    """`rules` stand in for the log's own, and for the `standard` that it starts with."""
+    table = play(Table(), commands.SetRules(rules or Rules())).table
+    other_burns = _other_burns(Rules(), table.rules)
+    for number, _, command in lines:
+        if rules and isinstance(command, commands.SetRules):
+            if other_burns := _other_burns(command.rules, rules):
+                yield Note(f"{name}:{number}: {other_burns}")
+            command = commands.SetRules(rules)
+        try:
+            step = play(table, command)
+        except IllegalError as error:
+            hint = f" ({other_burns})" if other_burns else ""
+            raise IllegalError(f"{name}:{number}: {error}{hint}") from None
+        table = step.table
+        for round in step.closed:
+            yield result_of(round)
+        if isinstance(command, commands.Expect):
+            yield _check(table, command, f"{name}:{number}")
+        elif isinstance(command, commands.Adjust):
+            yield command
+    yield from _at_the_end(table, name)
+
+
+def play_cards(
+    listed: Iterable[Listed], name: str, rules: Rules | None, seating: Seating
+) -> Iterator[Event]:
+    """Deals the cards to seats 1 to N, round after round."""
+    if seating.seats is None:
+        raise MalformedError(f"{name}: a card list doesn't say who played: add --seats N")
+    rules = replace(rules or Rules(), auto_next=True)
+    if not 1 <= seating.seats <= rules.seats:
+        raise MalformedError(
+            f"{name}: these rules have 1 to {rules.seats} seats, not {seating.seats}:"
+            " change --seats, or set seats=N in --rules"
+        )
+    dealer = _ListDealer(rules, seating)
+    for seat in range(1, seating.seats + 1):
+        yield from dealer.play(commands.Bet(seat, seating.stake))
+    for item in listed:
+        if isinstance(item, ListedCard):
+            yield from dealer.deal(item)
+        elif isinstance(item, ListedDecision):
+            yield from dealer.follow(item)
+        else:
+            yield item
+    if not dealer.dealt:
+        raise MalformedError(f"{name}: no card was found in it")
+    yield from dealer.decide_the_rest()
+    yield from _at_the_end(dealer.table, name)
+
+
+class _ListDealer:
+    def __init__(self, rules: Rules, seating: Seating) -> None:
+        self.table = play(Table(), commands.SetRules(rules)).table
+        self.dealt = 0
+        self._on_tie = seating.on_tie
+        self._shoe: str | None = None
+
+    def play(self, command: Command) -> Iterator[Event]:
+        step = play(self.table, command)
+        self.table = step.table
+        yield from map(result_of, step.closed)
+
+    def deal(self, listed: ListedCard) -> Iterator[Event]:
+        yield from self.decide_the_rest()
+        if self._shoe not in (None, listed.shoe):
+            yield from self._change_shoes(listed.where)
+        self._shoe = listed.shoe
+        self.dealt += 1
+        place = next_place(self.table)
+        yield from self.play(commands.Draw((listed.card,)))
+        if listed.card == UNREAD and place and place.to != "burn":
+            whose = f"seat {place.seat}'s" if place.seat else "the dealer's"
+            raise IllegalError(
+                f"{listed.where}: card {self.dealt} is unread, and is {whose} in round"
+                f" {self.table.round.number}: fill it in; a rank such as K? is enough"
+            )
+
+    def follow(self, decision: ListedDecision) -> Iterator[Event]:
+        seat = decision.seat or next(iter(self.table.round.layout.undecided), None)
+        if seat is None:
+            yield Note(f"{decision.where}: {decision.choice} after card {self.dealt} found no tie")
+            return
+        try:
+            yield from self.play(_decision(decision.choice, seat))
+        except IllegalError as error:
+            raise at(f"{decision.where}: after card {self.dealt}", error) from None
+
+    def decide_the_rest(self) -> Iterator[Event]:
+        for seat in self.table.round.layout.undecided:
+            yield from self.play(_decision(self._on_tie, seat))
+
+    def _change_shoes(self, where: str) -> Iterator[Event]:
+        if self.table.phase not in ("betting", "settled"):
+            # Nobody voided it: it is reported as it stood, and only cleared away by `void`.
+            yield result_of(self.table.round)
+            yield Note(
+                f"{where}: a new shoe starts, and leaves round {self.table.round.number} open"
+            )
+            self.table = play(self.table, commands.Void()).table
+        yield from self.play(commands.Shuffle())
+
+
+def _decision(choice: str, seat: int) -> Command:
+    return commands.War(seat) if choice == "war" else commands.Surrender(seat)
+
+
+def _check(table: Table, expect: commands.Expect, where: str) -> Check:
+    if (round := table.latest_result) is None:
+        return Check(where, expect, None)
+    paid = settle(round).get(expect.seat)
+    return Check(where, expect, round.number, paid is not None, paid.net if paid else None)
+
+
+def _at_the_end(table: Table, name: str) -> Iterator[Event]:
+    if table.phase != "betting":
+        yield result_of(table.round)
+    if held := table.round.held:
+        cards = "1 card is" if held == 1 else f"{held} cards are"
+        yield Note(f"{name}: at the end {cards} still held, and dealt to nobody")
+
+
+def _other_burns(logged: Rules, asked: Rules) -> str:
+    """A warning, if the same cards wouldn't fall in the same places."""
+    changes = [
+        f"{key} {before} to {after}"
+        for key in _BURNS
+        if (before := getattr(logged, key) * logged.burns_read)
+        != (after := getattr(asked, key) * asked.burns_read)
+    ]
+    if not changes:
+        return ""
+    return (
+        f"--rules changes the burns that are read, {', '.join(changes)}, so cards go to other"
+        " places than the log's rules gave them: to compare payouts, keep the burns"
+    )
