@@ -2,24 +2,29 @@
 
 from firmware_bridge._capture import read_capture
 from firmware_bridge._codes import COMMANDS, DECK, SCHEMES, CodeTable, check_code
+from firmware_bridge._port import PARITIES, Line
 from firmware_bridge._reading import Deliver, Reader, ReaderError, Reading
 from firmware_bridge._serial import SerialReader
 from firmware_bridge.emulator import FAULTS, EmulatedShoe
-from firmware_bridge.protocols import PROTOCOLS
+from firmware_bridge.protocols import PROTOCOLS, REPEAT_MS, driver_for
 
 __all__ = [
     "COMMANDS",
     "DECK",
     "FAULTS",
+    "PARITIES",
     "PROTOCOLS",
+    "REPEAT_MS",
     "SCHEMES",
     "CodeTable",
     "Deliver",
     "EmulatedShoe",
+    "Line",
     "Reader",
     "ReaderError",
     "Reading",
     "SerialReader",
     "check_code",
+    "driver_for",
     "read_capture",
 ]

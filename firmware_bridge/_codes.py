@@ -30,7 +30,7 @@ SCHEMES: Mapping[str, Mapping[str, str]] = {
 _COMMAND_CODES = {command.replace(" ", "").upper(): command for command in COMMANDS}
 _MEANINGS = frozenset((*DECK, *COMMANDS, *(f"{rank}?" for rank in RANKS), "??"))
 _AIM_IDENTIFIER = re.compile(r"\][A-Za-z][0-9A-Za-z]")
-_NO_READ = "NR"
+NO_READ = "NR"
 
 _UNKNOWN = Reading(
     "trouble",
@@ -77,7 +77,7 @@ class CodeTable:
         # Letter case counts only in a table that tells two codes apart by it.
         self._any_case = len({code.upper() for code in codes}) == len(codes)
         self._readings = {
-            _NO_READ: Reading("card", "??") if no_read == "card" else _NOT_READ,
+            NO_READ: Reading("card", "??") if no_read == "card" else _NOT_READ,
             **{
                 self._key(code): Reading("command" if meaning in COMMANDS else "card", meaning)
                 for code, meaning in (*_COMMAND_CODES.items(), *codes.items())
@@ -103,7 +103,7 @@ class CodeTable:
             if its_meaning == meaning:
                 return code
         if meaning == "??":
-            return _NO_READ
+            return NO_READ
         raise ReaderError(f"The code table has no code for {meaning}. Add one, or use other codes.")
 
     def _key(self, code: str) -> str:

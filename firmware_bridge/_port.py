@@ -15,7 +15,7 @@ from serial.urlhandler import protocol_socket
 
 from firmware_bridge._reading import ReaderError
 
-_PARITIES = {name.lower(): letter for letter, name in serial.PARITY_NAMES.items()}
+PARITIES = {name.lower(): letter for letter, name in serial.PARITY_NAMES.items()}
 _NETWORK = ("socket", "rfc2217")
 _CHUNK = 4096
 _POLL_S = 0.2
@@ -42,7 +42,7 @@ class Line:
             raise ReaderError(f"baud can't be {self.baud}. Use the reader's rate, such as 9600.")
         for name, allowed in (
             ("bytesize", (7, 8)),
-            ("parity", tuple(_PARITIES)),
+            ("parity", tuple(PARITIES)),
             ("stopbits", (1, 1.5, 2)),
         ):
             if (value := getattr(self, name)) not in allowed:
@@ -59,7 +59,7 @@ class Line:
             self.source,
             baudrate=self.baud,
             bytesize=self.bytesize,
-            parity=_PARITIES[self.parity],
+            parity=PARITIES[self.parity],
             stopbits=self.stopbits,
             timeout=_POLL_S,
             exclusive=True,

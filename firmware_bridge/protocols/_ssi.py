@@ -13,7 +13,7 @@ _CODE_128 = b"\x03"
 _HEADER = re.compile(rb"(?=[\x04-\xff].[\x00\x04])", re.DOTALL)  # length, opcode, source
 _RESEND_AFTER_S = 2.0
 _RESENDS = 2
-_SLACK_S = 0.5
+_SLACK_S = 0.25  # less than it takes to draw another card
 _COMMAND_IN_DOUBT = Reading(
     "warning",
     "A command was scanned as the table started. If it is needed, scan it again.",
@@ -102,7 +102,8 @@ class SsiDecoder(Decoder):
     def _refuse(self, body: bytes, checksum: bytes) -> list[Reading]:
         self._nak_due = True
         as_resend = body[:3] + bytes([body[3] | _RESEND]) + body[4:]
-        if not body[3] & (_RESEND | _MORE) and checksum != _checksum(as_resend):
+        lost_only_its_bit = self._taken == (0, body[4:]) and checksum == _checksum(as_resend)
+        if not body[3] & (_RESEND | _MORE) and not lost_only_its_bit:
             # This was a new scan, so its resend is a new card, even if it is the last one's twin.
             self._taken, self._just_started = None, False
         return self._spoilt()
@@ -122,9 +123,6 @@ class SsiDecoder(Decoder):
         elif self._taken_card and (not self._unbroken or self._too_late_for_a_resend()):
             # It may be the resend of a twin whose first copy never came.
             readings.append(Reading("repeat", self._taken_card))
-        else:
-            self._damaged = False
-            return readings
         self._taken, self._taken_at = packet, self._heard_at
         self._just_started = self._damaged = False
         self._unbroken = True
@@ -133,7 +131,7 @@ class SsiDecoder(Decoder):
     def _too_late_for_a_resend(self) -> bool:
         if self._heard_at is None or self._taken_at is None:
             return False
-        return self._heard_at - self._taken_at > _RESENDS * _RESEND_AFTER_S + _SLACK_S
+        return self._heard_at - self._taken_at > _RESEND_AFTER_S + _SLACK_S
 
     def _read(self, more: int, data: bytes, *, maybe_known: bool) -> list[Reading]:
         self._taken_card = ""
