@@ -3,7 +3,7 @@
 import math
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Mapping
 from dataclasses import replace
 from itertools import cycle
 from typing import NamedTuple
@@ -52,9 +52,10 @@ class Probe:
         # A device server sets its own rate, and a raw socket can't change it.
         self.can_change_rate = not keep_rate and line.scheme != "socket"
         self._protocols = (protocol,) if protocol else _STRICTEST_FIRST
+        self._raw_codes = RawCodes()
         self._tables = {name: CodeTable(codes) for name, codes in (tables or SCHEMES).items()}
 
-    def listen(self, wait_s: float) -> Iterator[Burst | None]:
+    def listen(self, wait_s: float) -> Generator[Burst | None, None, None]:
         """Gives None each time it is ready at a new rate. Ends after a silence of `wait_s`."""
         for baud in cycle(dict.fromkeys((self.line.baud, *_RATES))):
             self.line = replace(self.line, baud=baud)
@@ -93,7 +94,7 @@ class Probe:
     def _identify(self, data: bytes, line: Line) -> Burst:
         for protocol in self._protocols:
             driver = driver_for(protocol)
-            decoder = driver.decoder(RawCodes(), 0)
+            decoder = driver.decoder(self._raw_codes, 0)
             readings = decoder.feed(data, 0.0) + decoder.wait(math.inf)
             burst = Burst(data, line, protocol, readings=tuple(readings), reply=decoder.reply(True))
             if driver.uses_codes:
