@@ -77,11 +77,10 @@ def replay(
 
     paths = [path for file in files for path in _paths_in(file, every_file=bool(protocol))]
     output = FORMATS[form](sys.stdout.buffer, several=paths != list(files[:1]))
-    try:
-        tallies = _play_all(paths, player, output)
-    finally:
-        sys.stdout.buffer.flush()
+    tallies = _play_all(paths, player, output)
+    output.flush()
     output.finish(tallies)
+    output.flush()
     sys.exit(max(tally.exit_status for tally in tallies))
 
 

@@ -13,6 +13,8 @@ from msgspec.structs import asdict
 
 from dealer_assist.game import Money, RoundResult, as_decimal, commands
 
+_BUFFER = 1 << 15  # bytes
+
 
 def printable(text: str) -> str:
     """A file's name can hold anything, and a terminal would obey some of it."""
@@ -51,6 +53,7 @@ class Output:
     def __init__(self, out: BinaryIO, several: bool) -> None:
         self._out = out
         self._several = several
+        self._waiting = bytearray()  # standard output may be unbuffered
 
     def round(self, round: RoundResult, file: str) -> None:
         raise NotImplementedError
@@ -63,7 +66,14 @@ class Output:
             print(_summary(tallies), file=sys.stderr)
 
     def flush(self) -> None:
+        while self._waiting:
+            del self._waiting[: self._out.write(self._waiting)]
         self._out.flush()
+
+    def _send(self, data: bytes) -> None:
+        self._waiting += data
+        if len(self._waiting) > _BUFFER:
+            self.flush()
 
 
 class _JsonLines(Output):
@@ -71,7 +81,7 @@ class _JsonLines(Output):
 
     def round(self, round: RoundResult, file: str) -> None:
         record = {"file": file, **asdict(round)} if self._several else round
-        self._out.write(self._encode(record) + b"\n")
+        self._send(self._encode(record) + b"\n")
 
 
 class _Csv(Output):
@@ -108,7 +118,7 @@ class _Csv(Output):
 
     def _write(self, rows: Iterable[Iterable[object]]) -> None:
         csv.writer(text := io.StringIO()).writerows(rows)
-        self._out.write(text.getvalue().encode())
+        self._send(text.getvalue().encode())
 
 
 class _Table(Output):
@@ -151,7 +161,6 @@ class _Table(Output):
             self._write([*map(self._file_row, tallies), ""])
         if self._several or not tallies[0].stopped:
             self._write([_summary(tallies)])
-        self.flush()
 
     def _file_row(self, it: Tally) -> str:
         verdict = ("ok", "FAILED", "STOPPED")[it.exit_status]
@@ -159,7 +168,7 @@ class _Table(Output):
         return self._FILE_ROW.format(verdict, *figures, it.name)
 
     def _write(self, lines: list[str]) -> None:
-        self._out.write("".join(line + "\n" for line in lines).encode())
+        self._send("".join(line + "\n" for line in lines).encode())
 
 
 FORMATS: dict[str, type[Output]] = {"table": _Table, "jsonl": _JsonLines, "csv": _Csv}

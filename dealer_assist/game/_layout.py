@@ -41,14 +41,14 @@ def lay_out(
 ) -> Layout:
     """Lays out a round that has closed betting."""
     places = _first_deal(seats)
-    deal = cards[: len(places)]
-    if len(deal) < len(places) or UNREAD in deal:
+    deal = [*map(STRENGTH.get, cards[: len(places)])]
+    if len(deal) < len(places) or None in deal:
         return Layout("dealing", places)
 
-    dealer = STRENGTH[deal[-1]]
-    tied = tuple([seat for n, seat in enumerate(seats) if STRENGTH[deal[n]] == dealer])
-    if not tied:
+    dealer = deal.pop()
+    if dealer not in deal:
         return Layout("settled", places)
+    tied = tuple([seat for n, seat in enumerate(seats) if deal[n] == dealer])
     if undecided := tuple([seat for seat in tied if seat not in decisions]):
         return Layout("deciding", places, tied, undecided)
 

@@ -29,7 +29,7 @@ def decision_in(command: commands.War | commands.Surrender) -> Decision:
 
 
 def _between_rounds(table: Table, _command: object = None) -> str | None:
-    if table.phase in ("betting", "settled"):
+    if table.round.layout.phase in ("betting", "settled"):
         return None
     return f"round {table.round.number} is in play: finish it, or void it, first"
 
@@ -47,9 +47,9 @@ def _wager(table: Table, command: commands.Bet | commands.Leave) -> str | None:
 
 
 def _tied_seat(round: Round, command: commands.War | commands.Surrender) -> str | None:
-    if round.phase == "betting":
+    if round.layout.phase == "betting":
         return "no round is in play, so there is no tie to decide"
-    if round.phase == "dealing":
+    if round.layout.phase == "dealing":
         return "the first deal isn't complete: deal every card, and key any unread one, first"
     if command.seat not in round.layout.tied:
         tied = ", ".join(map(str, round.layout.tied)) or "none"

@@ -75,7 +75,7 @@ def _wager(step: Step, command: commands.Bet | commands.Leave) -> None:
 
 
 def _next(step: Step, _command: object = None) -> None:
-    if step.table.phase == "settled":
+    if step.table.round.layout.phase == "settled":
         _close_round(step)
 
 
@@ -110,12 +110,11 @@ def _nothing(_step: Step, _command: commands.Adjust | commands.Expect) -> None:
 
 
 def _draw(step: Step, command: commands.Draw) -> None:
-    table = step.table
+    table, auto_next = step.table, step.table.round.rules.auto_next
     table.is_open = True
     # With auto_next any card may be another round's first, and its alerts are that round's.
-    batches = [(card,) for card in command.cards] if table.rules.auto_next else [command.cards]
-    for cards in batches:
-        if table.rules.auto_next:
+    for cards in zip(command.cards) if auto_next else [command.cards]:
+        if auto_next:
             _next(step)
         end = len(table.round.cards)
         _splice(step, end, end, cards)
@@ -127,7 +126,7 @@ def _advance(step: Step, _command: object = None) -> None:
     table = step.table
     while True:
         round = table.round
-        if round.phase == "betting":
+        if round.layout.phase == "betting":
             if not (round.wagers and round.cards):
                 return
             _close_betting(step)
@@ -143,7 +142,7 @@ def _decide(step: Step, command: commands.War | commands.Surrender) -> None:
     if command.seat in round.decisions:
         round.called = called_so_far(round)  # a surrender may have been collected already
     _edit(round, command)
-    _check_limits(step, [Wager(None, decision_in(command).tie)])
+    _check_limits(step, [Wager(None, round.decisions[command.seat].tie)])
     _advance(step)
 
 
@@ -167,7 +166,10 @@ def _close_round(step: Step) -> None:
         round.number + 1,
         round.shoe,
         round.rules,
-        wagers={seat: Wager(wager.stake, 0, True) for seat, wager in round.wagers.items()},
+        wagers={
+            seat: wager if wager.carried else Wager(wager.stake, 0, True)
+            for seat, wager in round.wagers.items()
+        },
         cards=round.cards[spent:],
         serials=round.serials[spent:],
     )
@@ -239,13 +241,13 @@ def _burn(table: Table) -> None:
 def _edit(
     round: Round, change: commands.Bet | commands.Leave | commands.War | commands.Surrender
 ) -> None:
-    match change:
-        case commands.Bet(seat, stake, tie):
-            round.wagers = dict(sorted({**round.wagers, seat: Wager(stake, tie)}.items()))
-        case commands.Leave(leaving):
-            round.wagers = {seat: it for seat, it in round.wagers.items() if seat != leaving}
-        case _:
-            round.decisions = {**round.decisions, change.seat: decision_in(change)}
+    if isinstance(change, commands.Bet):
+        wagers = {**round.wagers, change.seat: Wager(change.stake, change.tie)}
+        round.wagers = wagers if change.seat in round.wagers else dict(sorted(wagers.items()))
+    elif isinstance(change, commands.Leave):
+        round.wagers = {seat: it for seat, it in round.wagers.items() if seat != change.seat}
+    else:
+        round.decisions = {**round.decisions, change.seat: decision_in(change)}
 
 
 def _lay_out(round: Round) -> None:
@@ -266,7 +268,8 @@ def _check_limits(step: Step, wagers: Iterable[Wager]) -> None:
 def _raise(step: Step, kind: str) -> None:
     round = step.table.round
     if kind not in round.alerts:
-        round.alerts += (kind,)
+        # Sorted, so that they don't depend on how the cards were split among commands.
+        round.alerts = tuple(sorted((*round.alerts, kind)))
         step.alerts.append((round.number, kind))
 
 

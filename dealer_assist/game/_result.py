@@ -1,12 +1,13 @@
 """A round as the outside world sees it: in `replay`, over HTTP and in the journal."""
 
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
 
-from dealer_assist.game._money import as_decimal, total
-from dealer_assist.game._settlement import Outcome, hands, settle
+from dealer_assist.game._money import Money, Stake, as_decimal
+from dealer_assist.game._settlement import Outcome, Settlement, hands, settle
 from dealer_assist.game._table import Round
 
 
@@ -39,27 +40,24 @@ class RoundResult(Struct, frozen=True):
 
 
 def result_of(round: Round) -> RoundResult:
-    dealt, settlements = hands(round), settle(round)
-    players = total([paid.net for paid in settlements.values()])
+    dealt, wagers = hands(round), round.wagers
+    seats = []
+    house: Money | None = 0
+    for seat, paid in settle(round).items():
+        stake, main, side, net = _as_decimals(wagers[seat].stake, paid)
+        seats.append(SeatResult(seat, stake, dealt[seat], paid.outcome, main, side, net))
+        house = None if house is None or paid.net is None else house - paid.net
     return RoundResult(
         round.number,
         round.shoe,
         "void" if round.void else "settled" if round.phase == "settled" else "open",
         dealt[None],
-        as_decimal(None if players is None else -players),
+        as_decimal(house),
         round.alerts,
-        tuple(
-            [
-                SeatResult(
-                    seat,
-                    as_decimal(round.wagers[seat].stake),
-                    dealt[seat],
-                    paid.outcome,
-                    as_decimal(paid.main),
-                    as_decimal(paid.side),
-                    as_decimal(paid.net),
-                )
-                for seat, paid in settlements.items()
-            ]
-        ),
+        tuple(seats),
     )
+
+
+@lru_cache(maxsize=4096)
+def _as_decimals(stake: Stake, paid: Settlement) -> tuple[Decimal | None, ...]:
+    return tuple(map(as_decimal, (stake, paid.main, paid.side, paid.net)))

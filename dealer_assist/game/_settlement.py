@@ -13,7 +13,7 @@ from dealer_assist.game._table import Round
 Outcome = Literal["win", "lose", "surrender", "war-win", "war-tie", "war-lose", "void"]
 
 
-class Settlement(Struct, frozen=True):
+class Settlement(Struct, frozen=True, cache_hash=True):
     """One seat's nets. `None` depends on an unknown stake, or on a card still to come."""
 
     outcome: Outcome | None
@@ -37,21 +37,26 @@ def settle(round: Round) -> dict[int, Settlement]:
 
     dealer = STRENGTH[cards[len(round.wagers)]]
     settlements = {}
-    for (seat, wager), card in zip(round.wagers.items(), cards, strict=False):
-        if seat in layout.tied:
-            settlements[seat] = _settle_tie(round, seat)
+    for n, (seat, wager) in enumerate(round.wagers.items()):
+        if lead := STRENGTH[cards[n]] - dealer:
+            settlements[seat] = _pay(
+                rules, "win" if lead > 0 else "lose", wager.stake, wager.tie, False
+            )
         else:
-            outcome: Outcome = "win" if STRENGTH[card] > dealer else "lose"
-            settlements[seat] = _pay(rules, outcome, wager.stake, wager.tie, False)
+            settlements[seat] = _settle_tie(round, seat)
     return settlements
 
 
 def hands(round: Round) -> dict[int | None, tuple[Card, ...]]:
     """The face-up cards of each seat, and under `None` the dealer's."""
-    dealt: dict[int | None, tuple[Card, ...]] = dict.fromkeys((*round.wagers, None), ())
-    for place, card in zip(round.layout.places, round.cards, strict=False):
-        if place.to != "burn":
-            dealt[place.seat] += (card,)
+    places, cards = round.layout.places, round.cards
+    if not places:
+        return dict.fromkeys((*round.wagers, None), ())
+    first_deal = len(round.wagers) + 1
+    dealt = {places[n].seat: cards[n : n + 1] for n in range(first_deal)}
+    for n in range(first_deal, len(places)):
+        if places[n].to != "burn":
+            dealt[places[n].seat] += cards[n : n + 1]
     return dealt
 
 
@@ -71,8 +76,9 @@ def _settle_tie(round: Round, seat: int) -> Settlement:
     if decision and not decision.war:
         outcome = "surrender"
     elif round.phase == "settled":
-        dealt = hands(round)
-        lead = STRENGTH[dealt[seat][1]] - STRENGTH[dealt[None][1]]
+        places = round.layout.places  # the dealer's war card is the last
+        own = next(n for n in range(len(round.wagers) + 1, len(places)) if places[n].seat == seat)
+        lead = STRENGTH[round.cards[own]] - STRENGTH[round.cards[len(places) - 1]]
         outcome = "war-win" if lead > 0 else "war-lose" if lead < 0 else "war-tie"
     return _pay(round.rules, outcome, wager.stake, wager.tie, True, decision.tie if decision else 0)
 

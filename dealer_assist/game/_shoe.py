@@ -1,11 +1,14 @@
 """The shoe, and what can be told about it from the cards that have come out."""
 
+import re
+
 from msgspec import Struct
 
 from dealer_assist.game._cards import DECK, RANKS, SUITS, Card
 
 _RUN = 6  # this many cards in factory order are no accident
 _RUN_TEXT = 2 * _RUN
+_ONE_SUIT = re.compile("|".join(suit * _RUN for suit in SUITS))
 _WHOLE_CARDS = frozenset(DECK)
 _FACTORY_RUNS = frozenset(
     "".join(rank + suit for rank in ranks[start : start + _RUN])
@@ -29,13 +32,16 @@ class Shoe(Struct):
     def check(self, cards: tuple[Card, ...], since: int, decks: int) -> list[str]:
         """The alerts that `cards[since:]` raise, where `cards` are all those still in play."""
         alerts = []
-        order = self.last_spent + "".join(cards)
-        end = len(self.last_spent) + 2 * since
+        # Most cards are cleared without counting their twins in play, and most orders by suit.
+        copies, safe = self.copies, decks - len(cards) + len(set(cards))
         for card in cards[since:]:
-            end += 2
-            if self.copies.get(card, 0) + cards.count(card) > decks and card in _WHOLE_CARDS:
+            spent = copies.get(card, 0)
+            if spent >= safe and spent + cards.count(card) > decks and card in _WHOLE_CARDS:
                 alerts.append("impossible-card")
-            if order[end - _RUN_TEXT : end] in _FACTORY_RUNS:
+        order = self.last_spent + "".join(cards)
+        if _ONE_SUIT.search(order[1::2]):
+            ends = range(len(self.last_spent) + 2 * since + 2, len(order) + 1, 2)
+            if any(order[max(0, end - _RUN_TEXT) : end] in _FACTORY_RUNS for end in ends):
                 alerts.append("unshuffled")
         return alerts
 

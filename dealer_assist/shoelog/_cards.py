@@ -1,6 +1,5 @@
 """Cards as people write them: `TS`, `10s`, `10♠`, `♠10`, `S10`, `ten of spades`."""
 
-import re
 from collections.abc import Iterator
 
 from dealer_assist.game import RANKS, UNREAD, Card, MalformedError
@@ -29,7 +28,7 @@ _CARDS = {
 } | {"??": UNREAD}
 
 # U+FE0E and U+FE0F follow a suit sign that was picked as an emoji.
-_WORD = re.compile(r"[^\s,;|_\-\"'\[\]\ufe0e\ufe0f]+")
+_AS_SPACES = dict.fromkeys(map(ord, ",;|_-\"'[]\ufe0e\ufe0f"), " ")
 _HOW = "write rank then suit, as in AS, 10h or ace of spades, or ?? if it wasn't read"
 
 
@@ -41,7 +40,9 @@ def parse_card(text: str) -> Card:
 
 
 def parse_cards(text: str) -> tuple[Card, ...]:
-    words = iter(_WORD.findall(text.lower()))
+    if not text.replace(" ", "").isalnum():
+        text = text.translate(_AS_SPACES)
+    words = iter(text.lower().split())
     return tuple([_CARDS.get(word) or _spelt_out(word, words) for word in words])
 
 

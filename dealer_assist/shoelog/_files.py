@@ -14,7 +14,7 @@ from dealer_assist.shoelog._card_lists import (
     holds_cards,
 )
 from dealer_assist.shoelog._events import Event, Listed, Note, Seating
-from dealer_assist.shoelog._log import parse_log, split_time
+from dealer_assist.shoelog._log import split_time
 from dealer_assist.shoelog._parse import parse_command
 from dealer_assist.shoelog._replay import play_cards, play_log
 from dealer_assist.shoelog._rows import Row, is_workbook, spaced_rows, text_rows, workbook_rows
@@ -45,7 +45,7 @@ def _play_text(
         return
     if seating != Seating():
         yield Note(f"{name}: a shoe log has its own seats, stakes and decisions, which stand")
-    yield from play_log(parse_log(lines, name), name, rules)
+    yield from play_log(lines, name, rules)
 
 
 def _look_at(lines: Iterator[str], seating: Seating) -> tuple[list[str], list[str]]:

@@ -33,10 +33,10 @@ def read_log(file: File) -> Iterator[LogLine]:
     """Each command in turn, up to the first malformed line, which raises `FILE:LINE: cause`."""
     name = name_of(file)
     with opened(file) as stream:
-        yield from parse_log(read_lines(stream, name), name)
+        yield from map(LogLine._make, parse_log(read_lines(stream, name), name))
 
 
-def parse_log(lines: Iterable[str], name: str) -> Iterator[LogLine]:
+def parse_log(lines: Iterable[str], name: str) -> Iterator[tuple[int, datetime | None, Command]]:
     log = _Lines(lines)
     for number, line in enumerate(log, 1):
         try:
@@ -47,7 +47,7 @@ def parse_log(lines: Iterable[str], name: str) -> Iterator[LogLine]:
             command = parse_command(text.replace("\t", " "), mark)
         except MalformedError as error:
             raise at(f"{name}:{number}", error) from None
-        yield LogLine(number, time, command)
+        yield number, time, command
 
 
 def split_time(line: str) -> tuple[datetime | None, str]:

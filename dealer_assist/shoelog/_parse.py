@@ -33,7 +33,7 @@ _CONTROL_OR_TAB = re.compile(f"[\t{_CONTROLS}]")
 _TAIL = re.compile(r"#|(?<!\S)because(?!\S)", re.IGNORECASE)
 _TIE = re.compile(r"(?<!\S)tie(?!\S)", re.IGNORECASE)
 _QUOTED_NAME = re.compile(r'"((?:[^"]|"")*)"\s*(?:#.*)?')
-_REMEMBERED = 40  # characters: a table says the same short things all day
+_REMEMBERED = 18  # characters: a table says the same short things all day, but never the same deal
 
 
 class _UsageError(Exception):
@@ -58,7 +58,7 @@ def _parse(text: str, mark: DecimalMark | None) -> Command:
     if len(text) > LONGEST_LINE:
         raise MalformedError(f"the command is over {LONGEST_LINE:,} characters: split it")
     text = text.strip(" \t\r\n")
-    if found := _CONTROL.search(text):
+    if not text.isprintable() and (found := _CONTROL.search(text)):
         raise MalformedError(
             f"the line has a control character, U+{ord(found[0]):04X}:"
             " write one command a line, in plain text"
@@ -66,7 +66,8 @@ def _parse(text: str, mark: DecimalMark | None) -> Command:
     word, rest = _first_word(text)
     if word.lower() == "relief":
         return commands.Relief(_name(rest))
-    if not (tail := _TAIL.search(text)):
+    # Looking for the words first is several times quicker than the pattern.
+    if not (("#" in text or "because" in text.lower()) and (tail := _TAIL.search(text))):
         return _command(word, rest, mark)
     command = _command(*_first_word(text[: tail.start()]), mark)
     if tail[0] == "#":
@@ -95,8 +96,8 @@ def _command(word: str, rest: str, mark: DecimalMark | None) -> Command:
 
 
 def _first_word(text: str) -> tuple[str, str]:
-    words = [*text.split(None, 1), "", ""]
-    return words[0], words[1].rstrip()
+    words = text.split(None, 1)
+    return (words[0], words[1].rstrip()) if len(words) == 2 else (text.strip(), "")
 
 
 def _number(text: str, what: str) -> int:

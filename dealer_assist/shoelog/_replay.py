@@ -26,17 +26,17 @@ from dealer_assist.shoelog._events import (
     Note,
     Seating,
 )
-from dealer_assist.shoelog._log import LogLine
+from dealer_assist.shoelog._log import parse_log
 from dealer_assist.shoelog._text import at
 
 _BURNS = ("burn_new_shoe", "burn_relief", "burn_war", "burn_between", "burn_dealer")
 
 
-def play_log(lines: Iterable[LogLine], name: str, rules: Rules | None = None) -> Iterator[Event]:
+def play_log(lines: Iterable[str], name: str, rules: Rules | None) -> Iterator[Event]:
     """`rules` stand in for the log's own, and for the `standard` that it starts with."""
     table = play(Table(), commands.SetRules(rules or Rules())).table
     other_burns = _other_burns(Rules(), table.rules)
-    for number, _, command in lines:
+    for number, _, command in parse_log(lines, name):
         if rules and isinstance(command, commands.SetRules):
             if other_burns := _other_burns(command.rules, rules):
                 yield Note(f"{name}:{number}: {other_burns}")
@@ -49,9 +49,9 @@ def play_log(lines: Iterable[LogLine], name: str, rules: Rules | None = None) ->
         table = step.table
         for round in step.closed:
             yield result_of(round)
-        if isinstance(command, commands.Expect):
+        if type(command) is commands.Expect:
             yield _check(table, command, f"{name}:{number}")
-        elif isinstance(command, commands.Adjust):
+        elif type(command) is commands.Adjust:
             yield command
     yield from _at_the_end(table, name)
 
