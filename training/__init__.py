@@ -1,0 +1,1 @@
+"""Makes the camera's two networks from rendered cards. Run `python -m training --help`."""
