@@ -5,9 +5,10 @@ from typing import Any
 
 import click
 
-from dealer_assist.cli._codes import load_codes
+from dealer_assist.cli._drivers import make_reader
 from dealer_assist.cli._listening import codes_option, line_options, listening, say, wait_option
-from firmware_bridge import DECK, PROTOCOLS, Reader, Reading, SerialReader
+from dealer_assist.pit import ReaderSettings
+from firmware_bridge import DECK, PROTOCOLS, Reading
 
 _WAIT_FOR_AN_EXTRA_S = 5.0
 _UNREADABLE = ("unknown-code", "no-read")
@@ -31,7 +32,7 @@ def check_deck(source: str, decks: int, wait_s: float, **settings: Any) -> None:
     the last card that it expects, or at Ctrl-C. Exit status 1 means that the cards were not right.
     """
     count = _Count(decks)
-    with listening(_reader(source, **settings)) as hear:
+    with listening(make_reader(ReaderSettings(source, **settings))) as hear:
         say(f"Pass all {count.expected} cards through the reader. Press Ctrl-C if they run out.")
         while reading := hear(min(wait_s, _WAIT_FOR_AN_EXTRA_S) if count.is_full else wait_s):
             say(count.take(reading))
@@ -39,14 +40,6 @@ def check_deck(source: str, decks: int, wait_s: float, **settings: Any) -> None:
         click.echo(line)
     if not count.is_right:
         raise click.exceptions.Exit(1)
-
-
-def _reader(source: str, protocol: str, codes: str, **line: Any) -> Reader:
-    if protocol == "camera":
-        from firmware_bridge.camera import CameraReader
-
-        return CameraReader(source)
-    return SerialReader(source, protocol=protocol, codes=load_codes(codes), **line)
 
 
 class _Count:

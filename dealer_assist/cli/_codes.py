@@ -85,7 +85,7 @@ def _entry(row: Row, code_column: int, card_column: int) -> tuple[str, str]:
         )
     if code.startswith("'") and _FORMULA.match(code):
         code = code[1:]
-    meaning = " ".join(re.findall(r"[a-z]+|\d+|\S", card.lower())).replace("cut card", "cut")
+    meaning = " ".join(re.findall(r"[a-z]+|\d+|[^-_\s]", card.lower())).replace("cut card", "cut")
     if meaning not in COMMANDS:
         try:
             meaning = parse_card(card)

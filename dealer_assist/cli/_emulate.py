@@ -11,7 +11,7 @@ from random import Random
 import click
 
 from dealer_assist.cli._codes import load_codes
-from dealer_assist.cli._listening import codes_option, say
+from dealer_assist.cli._listening import Seconds, codes_option, say
 from dealer_assist.game import commands
 from dealer_assist.shoelog import read_log, write_command
 from firmware_bridge import DECK, FAULTS, PROTOCOLS, EmulatedShoe
@@ -41,7 +41,7 @@ _LINGER_S = 1.0  # closing a pty destroys what the host has not yet read
 @click.option(
     "--pace",
     "pace_s",
-    type=click.FloatRange(0, 3600),
+    type=Seconds(0, 3600),
     default=1,
     show_default=True,
     metavar="SECONDS",

@@ -1,5 +1,6 @@
 """What the installer's commands share: a reader's options, and its readings as a loop."""
 
+import math
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -19,12 +20,22 @@ codes_option = click.option(
 )
 
 
+class Seconds(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        seconds = super().convert(value, param, ctx)
+        if math.isnan(seconds):  # which no range excludes
+            self.fail("give a number of seconds.", param, ctx)
+        return seconds
+
+
 def line_options(command: _Command) -> _Command:
     """The settings of a serial line, named as in the configuration."""
     for option in (
-        click.option("--stopbits", type=click.IntRange(1, 2), default=1, show_default=True),
-        click.option("--parity", type=click.Choice(list(PARITIES)), default="none"),
-        click.option("--bytesize", type=click.IntRange(7, 8), default=8, show_default=True),
+        click.option("--stopbits", type=click.Choice([1, 1.5, 2]), default=1, help="Usually 1."),
+        click.option(
+            "--parity", type=click.Choice(list(PARITIES)), default="none", help="Usually none."
+        ),
+        click.option("--bytesize", type=click.Choice([7, 8]), default=8, help="Usually 8."),
         click.option("--baud", type=int, help="The line's speed, if not the protocol's usual one."),
     ):
         command = option(command)
@@ -35,7 +46,7 @@ def wait_option(command: _Command) -> _Command:
     return click.option(
         "--wait",
         "wait_s",
-        type=click.FloatRange(0, 86_400, min_open=True),
+        type=Seconds(0, 86_400, min_open=True),
         default=60,
         show_default=True,
         metavar="SECONDS",
@@ -51,7 +62,7 @@ def say(message: str) -> None:
 def listening(reader: Reader) -> Iterator[Callable[[float], Reading | None]]:
     """Runs a reader, which must be there. Gives a way to wait, for so many seconds, for a reading.
 
-    None comes when the time is up, or at Ctrl-C.
+    None comes when the time is up, at Ctrl-C, and if the reader ends.
     """
     heard: SimpleQueue[Reading | None] = SimpleQueue()
 
@@ -66,7 +77,13 @@ def listening(reader: Reader) -> Iterator[Callable[[float], Reading | None]]:
         except Empty:
             return None
 
-    thread = threading.Thread(target=reader.run, args=(deliver,), daemon=True)
+    def run() -> None:
+        try:
+            reader.run(deliver)
+        finally:
+            heard.put(None)
+
+    thread = threading.Thread(target=run, daemon=True)
     thread.start()
     # Ctrl-C takes its turn, so that no card read before it is left out.
     usual_handler = signal.signal(signal.SIGINT, lambda *_: heard.put(None))

@@ -154,3 +154,9 @@ def test_check_deck_takes_a_withheld_value_when_it_comes():
     report, _ = check("angel-eye", lambda shoe: shoe.send_bytes(frames), "1 of 52  AS")
     assert report[0] == "NOT RIGHT: 1 of 52 cards ticked off."
     assert report[-1] == "Unreadable: card 2 (??, after AS)"
+
+
+def test_check_deck_takes_a_camera_as_a_table_does(tmp_path):
+    result = run("check-deck", tmp_path / "absent.avi", "--protocol", "camera")
+    assert result.exit_code == 2
+    assert "video" in result.stderr
