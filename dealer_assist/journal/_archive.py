@@ -1,0 +1,90 @@
+"""Reading the journal, from the process that owns it or from beside it."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from dealer_assist.journal._format import FILE_NAME, connect, explained
+from dealer_assist.journal._record import JournalError, Record
+from dealer_assist.journal._standing import Change, Standing, follow
+
+_read_standing = msgspec.msgpack.Decoder(Standing).decode
+_FOR_EVER = 2**63 - 1
+
+
+class Archive:
+    """The journal as it stood at one moment, whatever is appended meanwhile."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db  # for this package's queries alone
+
+    def chains(self) -> list[str]:
+        """Every table, and every pit that has a chain of its own."""
+        # DISTINCT would walk the whole index; this takes one step for each chain.
+        chains: list[str] = []
+        query = "SELECT min(table_id) FROM records WHERE table_id > ?"
+        while chain := self.db.execute(query, chains[-1:] or [""]).fetchone()[0]:
+            chains.append(chain)
+        return chains
+
+    def records(self, table: str, first: int = 1, last: int = _FOR_EVER) -> Iterator[Record]:
+        query = "SELECT * FROM records WHERE table_id = ? AND seq BETWEEN ? AND ? ORDER BY seq"
+        return (Record(*row) for row in self.db.execute(query, (table, first, last)))
+
+    def record_for(self, table: str, request_key: str) -> Record | None:
+        query = "SELECT * FROM records WHERE table_id = ? AND request_key = ?"
+        row = self.db.execute(query, (table, request_key)).fetchone()
+        return Record(*row) if row else None
+
+    def standing(self, table: str, seq: int = _FOR_EVER) -> Standing:
+        """The table just after record `seq`, or now. It is played from the nearest checkpoint."""
+        row = self.db.execute(
+            "SELECT standing FROM checkpoints WHERE table_id = ? AND seq <= ? ORDER BY seq DESC",
+            (table, seq),
+        ).fetchone()
+        standing = self._checkpoint(table, row[0]) if row else Standing(table)
+        for record in self.records(table, standing.seq + 1, seq):
+            standing = follow(standing, record).after
+        return standing
+
+    def changes(self, table: str, first: int = 1) -> Iterator[Change]:
+        """Plays the table again, from record `first` on."""
+        standing = self.standing(table, first - 1)
+        for record in self.records(table, first):
+            change = follow(standing, record)
+            standing = change.after
+            yield change
+
+    def _checkpoint(self, table: str, stored: bytes) -> Standing:
+        try:
+            standing = _read_standing(stored)
+        except msgspec.DecodeError as error:
+            raise JournalError(f"table {table} has a damaged checkpoint: run verify") from error
+        if [it.hash for it in self.records(table, standing.seq, standing.seq)] != [standing.hash]:
+            raise JournalError(
+                f"table {table}, record {standing.seq} was removed or rewritten: run verify"
+            )
+        return standing
+
+
+@contextmanager
+def snapshot(db: sqlite3.Connection, path: Path) -> Iterator[Archive]:
+    with explained(path):
+        db.execute("BEGIN")
+        try:
+            yield Archive(db)
+        finally:
+            db.rollback()
+
+
+@contextmanager
+def open_archive(folder: Path) -> Iterator[Archive]:
+    """Reads a data folder, whether or not a server is running on it."""
+    path = folder / FILE_NAME
+    if not path.is_file():
+        raise JournalError(f"there is no journal in {folder}: give the folder that serve uses")
+    with closing(connect(path, writable=False)) as db, snapshot(db, path) as archive:
+        yield archive

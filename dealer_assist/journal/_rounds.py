@@ -1,0 +1,78 @@
+"""Settled and void rounds, as they were shown."""
+
+import sqlite3
+
+import msgspec
+
+from dealer_assist.game import Round, RoundResult, commands
+from dealer_assist.journal._archive import Archive
+from dealer_assist.journal._standing import Change
+
+# Name -> its columns, then its indexes.
+TABLES = {
+    "rounds": [
+        """(
+            table_id TEXT, number INTEGER, shoe INTEGER NOT NULL, first_seq INTEGER NOT NULL,
+            dealt_ms INTEGER NOT NULL, dealer TEXT NOT NULL, corrections INTEGER NOT NULL,
+            unread INTEGER NOT NULL, result BLOB NOT NULL, PRIMARY KEY (table_id, number)
+        )"""
+    ],
+}
+
+_read_result = msgspec.json.Decoder(RoundResult).decode
+
+
+def derive(db: sqlite3.Connection, change: Change) -> None:
+    if change.step is None:
+        return
+    rounds = {round.number: round for round in (*change.step.closed, change.after.game.round)}
+    for result in change.detail.shown:
+        _store(db, change, rounds[result.round], result)
+
+    was = change.before.game.round
+    if was.phase != "settled":
+        return
+    key, now = (change.record.table, was.number), rounds[was.number]
+    if now.phase != "settled" and not now.void:  # a repair has opened it again
+        db.execute("DELETE FROM rounds WHERE table_id = ? AND number = ?", key)
+    elif isinstance(change.command, commands.Correction):
+        tally = change.tally(now)
+        db.execute(
+            "UPDATE rounds SET corrections = ?, unread = ? WHERE table_id = ? AND number = ?",
+            (tally.corrections, tally.unread, *key),
+        )
+
+
+def latest_rounds(
+    archive: Archive, table: str, limit: int, before: int | None = None
+) -> list[RoundResult]:
+    """Newest first."""
+    rows = archive.db.execute(
+        "SELECT result FROM rounds WHERE table_id = ? AND number < ? ORDER BY number DESC LIMIT ?",
+        (table, float("inf") if before is None else before, limit),
+    )
+    return [_read_result(result) for (result,) in rows]
+
+
+def round_seats(archive: Archive, table: str, number: int) -> list[int]:
+    """The seats that played in a round."""
+    rounds = latest_rounds(archive, table, 1, number + 1)
+    return [seat.seat for round in rounds if round.round == number for seat in round.seats]
+
+
+def _store(db: sqlite3.Connection, change: Change, round: Round, result: RoundResult) -> None:
+    tally = change.tally(round)
+    db.execute(
+        "INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            change.record.table,
+            round.number,
+            round.shoe,
+            tally.first_seq,
+            tally.dealt_ms,
+            round.dealer,
+            tally.corrections,
+            tally.unread,
+            msgspec.json.encode(result),
+        ),
+    )

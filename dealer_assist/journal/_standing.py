@@ -1,0 +1,213 @@
+"""What a table's records add up to: the same in live play, on a restart and at a pit machine."""
+
+from typing import Literal, cast
+
+import msgspec
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from dealer_assist.game import (
+    UNREAD,
+    Command,
+    DealerAssistError,
+    Money,
+    Round,
+    RoundResult,
+    Rules,
+    Step,
+    Table,
+    commands,
+    face_up_serials,
+    play,
+    result_of,
+)
+from dealer_assist.journal._record import NO_HASH, Detail, JournalError, Kind, Origin, Record, seal
+from dealer_assist.shoelog import parse_command, write_command
+
+ReaderState = Literal["online", "offline", "none"]
+
+ENDS_SHOE = (commands.Shuffle, commands.SetRules, commands.Close)
+# More than eight decks hold, so any older ones are of a shoe that ended without a `shuffle`.
+_MOST_SECRETS = 500
+_read_detail = msgspec.json.Decoder(Detail).decode
+
+
+class Notice(Struct, frozen=True):
+    """Stays before the dealer until the felt is checked, or the round closes."""
+
+    kind: Kind
+    cause: str
+    text: str
+    serial: int  # of the latest card when it was raised
+    card: str = ""  # a repeat's, which may be secret
+
+
+class Tally(Struct, frozen=True):
+    """What the journal knows of a round, and the engine doesn't."""
+
+    first_seq: int = 1
+    dealt_ms: int | None = None  # when betting closed
+    corrections: int = 0
+    unread: int = 0  # cards that the dealer had to key
+
+
+class Standing(Struct):
+    table: str
+    seq: int = 0
+    hash: str = NO_HASH
+    time_ms: int = 0
+    game: Table = field(default_factory=Table)
+    tally: Tally = Tally()
+    reader: ReaderState = "none"
+    reader_text: str = ""
+    notices: tuple[Notice, ...] = ()
+    secret: tuple[int, ...] = ()  # serials of this shoe's cards that have never been face up
+    last_read: str = ""  # the latest card, if it came from the reader
+    # What the configuration last asked for: a supervisor's own change stands until that changes.
+    configured_rules: Rules | None = None
+    configured_limits: tuple[Money, Money] | None = None
+
+
+class Change(Struct):
+    """One record, and what it did. A note has no `command` and no `step`."""
+
+    before: Standing
+    after: Standing
+    record: Record
+    detail: Detail
+    command: Command | None = None
+    step: Step | None = None
+
+    @property
+    def keys_an_unread_card(self) -> bool:
+        return keys_an_unread_card(self.before.game, self.command)
+
+    @property
+    def adjustment(self) -> tuple[str, commands.Adjust] | None:
+        """With its table, whether it was recorded there or at a pit machine."""
+        at_the_pit = self.record.kind == "adjustment"
+        command = parse_command(self.record.text) if at_the_pit else self.command
+        if isinstance(command, commands.Adjust):
+            return self.detail.about or self.record.table, command
+        return None
+
+    def tally(self, round: Round) -> Tally:
+        """For a round that this change closed, or left in play."""
+        if round.number != self.before.game.round.number:
+            tally = Tally(self.record.seq)
+        elif self.keys_an_unread_card:
+            keyed = self.record.source != "reader"  # some shoes send a card's value late
+            tally = replace(self.before.tally, unread=self.before.tally.unread + keyed)
+        elif isinstance(self.command, commands.Correction):
+            tally = replace(self.before.tally, corrections=self.before.tally.corrections + 1)
+        else:
+            tally = self.before.tally
+        if tally.dealt_ms is None and round.phase != "betting":
+            return replace(tally, dealt_ms=self.record.time_ms)
+        return tally
+
+
+def enter(before: Standing, origin: Origin, command: Command, step: Step, detail: Detail) -> Change:
+    """Makes the next record, for a command that has been played on `before.game`."""
+    text = write_command(command)
+    record = seal(before.table, before.seq + 1, before.hash, origin, "command", text, detail)
+    return _change(before, record, detail, command, step)
+
+
+def note(before: Standing, origin: Origin, kind: Kind, text: str, detail: Detail) -> Change:
+    """Makes the next record, for something that the engine has no part in."""
+    record = seal(before.table, before.seq + 1, before.hash, origin, kind, text, detail)
+    return _change(before, record, detail)
+
+
+def follow(before: Standing, record: Record) -> Change:
+    """Plays a stored record. Raises `JournalError` unless it is truly the next of its chain."""
+    where = f"table {before.table}, record {before.seq + 1}"
+    if record.seq != before.seq + 1:
+        raise JournalError(f"{where} is missing: record {record.seq} stands in its place")
+    if record.hash != record.true_hash():
+        raise JournalError(f"{where} was changed or moved: it doesn't match its hash")
+    if record.previous != before.hash:
+        raise JournalError(f"{where} doesn't follow the record before it: one was rewritten")
+    try:
+        detail = _read_detail(record.detail)
+        if record.kind != "command":
+            return _change(before, record, detail)
+        command = parse_command(record.text)
+        return _change(before, record, detail, command, play(before.game, command))
+    except (DealerAssistError, msgspec.DecodeError) as error:
+        raise JournalError(f"{where} can't be played: {error}") from error
+
+
+def newly_shown(before: Table, step: Step) -> tuple[RoundResult, ...]:
+    """The settlements that a step puts on the screens, or changes there."""
+    rounds = [*step.closed, step.table.round] if step.table.phase == "settled" else step.closed
+    if not rounds:
+        return ()
+    standing = result_of(before.round) if before.phase == "settled" else None
+    return tuple(result for result in map(result_of, rounds) if result != standing)
+
+
+def keys_an_unread_card(game: Table, command: Command | None) -> bool:
+    if not isinstance(command, commands.Replace):
+        return False
+    return game.round.cards[command.position - 1 : command.position] == (UNREAD,)
+
+
+def _change(
+    before: Standing,
+    record: Record,
+    detail: Detail,
+    command: Command | None = None,
+    step: Step | None = None,
+) -> Change:
+    after = replace(before, seq=record.seq, hash=record.hash, time_ms=record.time_ms)
+    change = Change(before, after, record, detail, command, step)
+    if step:
+        _after_command(change, step)
+    elif record.kind == "reader":
+        after.reader, after.reader_text = cast(ReaderState, detail.cause), record.text
+    elif record.kind == "checked":
+        after.notices = ()
+    elif record.kind in ("warning", "trouble", "repeat"):
+        notice = Notice(record.kind, detail.cause, record.text, before.game.serial, detail.card)
+        after.notices += (notice,)
+    return change
+
+
+def _after_command(change: Change, step: Step) -> None:
+    after, command, record = change.after, change.command, change.record
+    after.game = step.table
+    after.tally = change.tally(step.table.round)
+    after.secret = () if isinstance(command, ENDS_SHOE) else _still_secret(change.before, step)
+    if after.notices:
+        after.notices = _still_standing(change, step)
+    if isinstance(command, commands.Draw):
+        after.last_read = command.cards[-1] if record.source == "reader" else ""
+    elif record.source == "system" and isinstance(command, commands.SetRules):
+        after.configured_rules = command.rules
+    elif record.source == "system" and isinstance(command, commands.Limits):
+        after.configured_limits = step.table.limits
+
+
+def _still_secret(before: Standing, step: Step) -> tuple[int, ...]:
+    table = step.table
+    unseen = (*before.secret, *range(before.game.serial + 1, table.serial + 1))
+    seen = {serial for round in (*step.closed, table.round) for serial in face_up_serials(round)}
+    secret = [serial for serial in unseen if serial not in seen]
+    if step.closed and table.rules.shuffler == "continuous":
+        secret = [serial for serial in secret if serial in table.round.serials]
+    return tuple(secret[-max(_MOST_SECRETS, len(table.round.serials)) :])
+
+
+def _still_standing(change: Change, step: Step) -> tuple[Notice, ...]:
+    notices = list(change.before.notices)
+    if change.detail.cause == "repeat":  # the latest one has been put back
+        notices.remove(next(it for it in reversed(notices) if it.kind == "repeat"))
+    if step.closed:
+        # Trouble since the last card may have swallowed the first card of the round now opening.
+        latest = change.before.game.serial
+        notices = [it for it in notices if it.kind == "trouble" and it.serial == latest]
+    if isinstance(change.command, commands.Draw):
+        notices = [it for it in notices if it.kind != "warning"]
+    return tuple(notices)
