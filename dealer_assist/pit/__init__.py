@@ -1,0 +1,62 @@
+"""Running tables, staff, alerts, reports and configuration. Internal to Dealer Assist."""
+
+from dealer_assist.pit._access import ROLES, Caller, Role
+from dealer_assist.pit._config import (
+    Config,
+    FloorSettings,
+    ReaderSettings,
+    ServerSettings,
+    TableSettings,
+    load_config,
+)
+from dealer_assist.pit._entries import Entries
+from dealer_assist.pit._errors import (
+    ElsewhereError,
+    ForbiddenError,
+    KeyReusedError,
+    NeedsReasonError,
+    NeedsSupervisorError,
+    NotFoundError,
+    NotSignedInError,
+    StaleError,
+    ThrottledError,
+)
+from dealer_assist.pit._hub import Bulletin, News
+from dealer_assist.pit._pit import Pit
+from dealer_assist.pit._readings import Reader
+from dealer_assist.pit._request import Request
+from dealer_assist.pit._staff import Staff
+from dealer_assist.pit._state import Snapshot
+from dealer_assist.pit._table import RunningTable
+from dealer_assist.pit._throttle import Throttle
+
+__all__ = [
+    "ROLES",
+    "Bulletin",
+    "Caller",
+    "Config",
+    "ElsewhereError",
+    "Entries",
+    "FloorSettings",
+    "ForbiddenError",
+    "KeyReusedError",
+    "NeedsReasonError",
+    "NeedsSupervisorError",
+    "News",
+    "NotFoundError",
+    "NotSignedInError",
+    "Pit",
+    "Reader",
+    "ReaderSettings",
+    "Request",
+    "Role",
+    "RunningTable",
+    "ServerSettings",
+    "Snapshot",
+    "Staff",
+    "StaleError",
+    "TableSettings",
+    "Throttle",
+    "ThrottledError",
+    "load_config",
+]

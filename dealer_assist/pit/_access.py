@@ -1,0 +1,53 @@
+"""Who may do what."""
+
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from dealer_assist.game import Command, MalformedError, Table, commands
+from dealer_assist.journal import Source, keys_an_unread_card
+from dealer_assist.pit._errors import ForbiddenError, NeedsReasonError, NeedsSupervisorError
+
+Role = Literal["display", "viewer", "dealer", "supervisor"]
+ROLES: tuple[Role, ...] = get_args(Role)  # each may do all that those before it may
+
+
+class Caller(Struct, frozen=True):
+    name: str
+    role: Role
+    source: Source = "key"
+    table: str | None = None  # the one that a display may see
+
+    def may(self, role: Role) -> bool:
+        return ROLES.index(self.role) >= ROLES.index(role)
+
+    def require(self, role: Role) -> None:
+        if not self.may(role):
+            raise ForbiddenError(f"this takes a {role}, and you are signed in as a {self.role}")
+
+
+def needs_supervisor(game: Table, command: Command, dealer_repairs: bool) -> bool:
+    round = game.round
+    if keys_an_unread_card(game, command):
+        return False
+    match command:
+        case commands.Discard(position) if round.phase in ("settled", "betting") and (
+            position > len(round.layout.places)
+        ):
+            return False
+        case commands.Insert() | commands.Discard() | commands.Amend():
+            return round.dealer_was_dealt or not dealer_repairs
+    return isinstance(command, commands.Explained | commands.SetRules | commands.Limits)
+
+
+def authorize(
+    game: Table, command: Command, caller: Caller, approver: Caller | None, dealer_repairs: bool
+) -> None:
+    if isinstance(command, commands.Start | commands.Expect):
+        raise MalformedError("start and expect are for shoe logs: a live table takes neither")
+    if not needs_supervisor(game, command, dealer_repairs):
+        return
+    if not (caller.may("supervisor") or (approver and approver.may("supervisor"))):
+        raise NeedsSupervisorError("this takes a supervisor: call the floor")
+    if isinstance(command, commands.Explained) and not command.reason:
+        raise NeedsReasonError("this takes a reason: end the command with because, and why")

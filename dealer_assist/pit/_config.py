@@ -1,0 +1,163 @@
+"""The configuration file. docs/configuration.md explains each setting."""
+
+import re
+from pathlib import Path
+from typing import Literal
+from zoneinfo import available_timezones
+
+from babel.numbers import list_currencies
+from msgspec import Struct, field
+
+from dealer_assist.game import MalformedError, Money, Rules, commands, unknown
+from dealer_assist.shoelog import convert, load_rules, parse_amount, read_toml
+
+# An id goes into links, file names and NATS subjects.
+TABLE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}")
+
+
+class ReaderSettings(Struct):
+    source: str | int
+    protocol: Literal["scanner", "ssi", "beetek", "angel-eye", "camera"] = "scanner"
+    baud: int | None = None
+    bytesize: int = 8
+    parity: Literal["none", "even", "odd", "mark", "space"] = "none"
+    stopbits: float = 1
+    codes: str = "rank-suit"
+    repeat_ms: int = 150
+    no_read: Literal["warning", "card"] = "warning"
+    capture: str | None = None
+
+
+class TableSettings(Struct):
+    rules: str | None = None
+    min: object = None  # amounts are read as a shoe log's are, so any type may be one
+    max: object = None
+    reader: ReaderSettings | None = None
+
+    def __post_init__(self) -> None:
+        if (self.min is None) != (self.max is None):
+            raise MalformedError("give both min and max, or neither")
+        if self.limits and self.limits.least > self.limits.most:
+            raise MalformedError("min is above max: swap them")
+
+    @property
+    def limits(self) -> commands.Limits | None:
+        if self.min is None:
+            return None
+        return commands.Limits(_amount("min", self.min), _amount("max", self.max))
+
+    def load_rules(self) -> Rules | None:
+        return None if self.rules is None else load_rules(self.rules)
+
+
+class ServerSettings(Struct):
+    host: str = "127.0.0.1"
+    port: int = 8750
+    names: list[str] = []
+    certificate: str | None = None
+    key: str | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.port <= 65535:
+            raise MalformedError(f"port must be from 0 to 65535, not {self.port}")
+        if self.key and not self.certificate:
+            raise MalformedError("key needs a certificate beside it")
+
+
+class FloorSettings(Struct):
+    servers: list[str]
+    follow: bool = False
+    replicas: int = 1
+    user: str | None = None
+    password: str | None = None
+    credentials: str | None = None
+    authority: str | None = None
+    certificate: str | None = None
+    key: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.servers:
+            raise MalformedError('servers is empty: list one, as in ["nats://127.0.0.1:4222"]')
+        if not 1 <= self.replicas <= 5:
+            raise MalformedError(f"replicas must be from 1 to 5, not {self.replicas}")
+
+
+class Config(Struct):
+    currency: str = "USD"
+    language: Literal["en", "it"] = "en"
+    timezone: str | None = None
+    day_starts: int = 6
+    shifts: list[int] = field(default_factory=lambda: [6, 14, 22])
+    chips: list[object] = field(default_factory=lambda: [0.5, 1, 5, 25, 100, 500, 1000])
+    large_payout: object = None
+    dealer_repairs: bool = True
+    pictures_mb: int = 200
+    server: ServerSettings = field(default_factory=ServerSettings)
+    floor: FloorSettings | None = None
+    tables: dict[str, TableSettings] = {}
+
+    def __post_init__(self) -> None:
+        self.currency = self.currency.strip().upper()
+        if self.currency != "USD" and self.currency not in list_currencies():
+            raise MalformedError(f"unknown currency {self.currency!r}: use a code such as EUR")
+        if self.timezone is not None and self.timezone not in available_timezones():
+            raise _unknown_zone(self.timezone)
+        if not self.shifts or not all(0 <= hour <= 23 for hour in (self.day_starts, *self.shifts)):
+            raise MalformedError("day_starts and shifts are hours, from 0 to 23")
+        if self.pictures_mb < 0:
+            raise MalformedError("pictures_mb can't be negative: 0 keeps no pictures")
+        for table in self.tables:
+            if not TABLE_ID.fullmatch(table):
+                raise MalformedError(
+                    f"{table!r} can't be a table's id: use up to 32 letters, digits, - and _"
+                )
+        _ = self.chip_values, self.payout_alert  # so that a bad amount stops start-up
+
+    @property
+    def chip_values(self) -> list[Money]:
+        """Largest first."""
+        return sorted({_amount("chips", chip) for chip in self.chips}, reverse=True)
+
+    @property
+    def payout_alert(self) -> Money | None:
+        return None if self.large_payout is None else _amount("large_payout", self.large_payout)
+
+
+def load_config(path: Path) -> Config:
+    config = convert(read_toml(path), Config, str(path))
+    if not (config.tables or config.floor):
+        config.tables = {"1": TableSettings()}
+
+    # A file that the configuration names is found from there, wherever `serve` was started.
+    folder = path.parent
+    _anchor(folder, config.server, "certificate", "key")
+    _anchor(folder, config.floor, "credentials", "authority", "certificate", "key")
+    for id, table in config.tables.items():
+        _anchor(folder, table, "rules", only_if_there=True)
+        _anchor(folder, table.reader, "source", "codes", only_if_there=True)
+        _anchor(folder, table.reader, "capture")
+        try:
+            table.load_rules()
+        except MalformedError as error:
+            raise MalformedError(f"{path}: tables.{id}.rules: {error}") from None
+    return config
+
+
+def _anchor(folder: Path, settings: object, *keys: str, only_if_there: bool = False) -> None:
+    for key in keys:
+        if isinstance(name := getattr(settings, key, None), str):
+            file = folder / Path(name).expanduser()
+            if not only_if_there or (len(name) < 200 and file.is_file()):
+                setattr(settings, key, str(file))
+
+
+def _amount(key: str, value: object) -> Money:
+    try:
+        return parse_amount(str(value))
+    except MalformedError as error:
+        raise MalformedError(f"{key}: {error}") from None
+
+
+def _unknown_zone(name: str) -> MalformedError:
+    near = [zone for zone in available_timezones() if name.lower() in zone.lower()]
+    return unknown("timezone", name, sorted(near)[:5] or ["Europe/Rome", "America/Chicago", "UTC"])

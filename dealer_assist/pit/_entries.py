@@ -1,0 +1,73 @@
+"""Records on their way to the journal, and the alerts that they raise."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from dealer_assist.game import Command, Money, RoundResult, Step, as_decimal, commands, play
+from dealer_assist.journal import (
+    Change,
+    Detail,
+    Kind,
+    Origin,
+    Standing,
+    enter,
+    keys_an_unread_card,
+    newly_shown,
+    note,
+)
+
+_NO_DETAIL = Detail()
+
+
+class Entries:
+    """Changes that will be saved together or not at all. Until then, they are nobody's business."""
+
+    def __init__(self, standing: Standing, payout_alert: Money | None = None) -> None:
+        self.standing = standing
+        self.changes: list[Change] = []
+        self._payout_alert = as_decimal(payout_alert)
+
+    def command(self, origin: Origin, command: Command, detail: Detail = _NO_DETAIL) -> None:
+        """Raises `IllegalError` if the engine refuses it."""
+        before = self.standing
+        step = play(before.game, command)
+        shown = newly_shown(before.game, step)
+        alerts = tuple(dict.fromkeys(self._alerts(origin, command, step, shown)))
+        if shown or alerts:
+            detail = replace(detail, shown=shown, alerts=alerts)
+        self._add(enter(before, origin, command, step, detail))
+
+    def note(self, origin: Origin, kind: Kind, text: str = "", detail: Detail = _NO_DETAIL) -> None:
+        self._add(note(self.standing, origin, kind, text, detail))
+
+    def _add(self, change: Change) -> None:
+        self.changes.append(change)
+        self.standing = change.after
+
+    def _alerts(
+        self, origin: Origin, command: Command, step: Step, shown: tuple[RoundResult, ...]
+    ) -> Iterator[str]:
+        yield from (kind for _round, kind in step.alerts)
+        if origin.source != "reader" and (kind := _irregularity(self.standing, command)):
+            yield kind
+        if (most := self._payout_alert) and any(
+            seat.net and seat.net > most for result in shown for seat in result.seats
+        ):
+            yield "large-payout"
+
+
+def _irregularity(before: Standing, command: Command) -> str | None:
+    """What the pit should hear of a command that a person gave."""
+    match command:
+        case commands.Correction():
+            return "unread-card" if keys_an_unread_card(before.game, command) else "correction"
+        case commands.Void():
+            return "void"
+        case commands.Adjust():
+            return "adjustment"
+        case commands.Draw() if before.reader == "online":
+            return "keyed-card"
+        case commands.Bet() | commands.Leave() if before.game.round.held >= 2:
+            return "late-wager"  # with a seat's card and the dealer's out, it may be a sure thing
+    return None

@@ -1,0 +1,120 @@
+"""Carries news to the screens. A table never waits for one: a slow screen skips to the newest."""
+
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from queue import Empty, SimpleQueue
+
+import msgspec
+
+from dealer_assist.pit._errors import NotFoundError
+from dealer_assist.pit._state import Snapshot
+
+
+class Bulletin:
+    """News that isn't a table's state. The first screen to want it works it out, not the table."""
+
+    def __init__(self, name: str, content: Callable[[], object], about: str = "") -> None:
+        self.name = name
+        self.topic = f"{name}/{about}"  # a later bulletin on the same topic replaces this one
+        self._content = content
+
+    @cached_property
+    def json(self) -> bytes:
+        return msgspec.json.encode(self._content())
+
+
+News = Snapshot | Bulletin
+
+
+class Subscription:
+    def __init__(self, table: str | None, bulletins: frozenset[str]) -> None:
+        self.table = table
+        self.bulletins = bulletins
+        self.ended = False
+        self._waiting: dict[str, News] = {}
+        self._bell: SimpleQueue[None] = SimpleQueue()
+
+    def wait(self, timeout_s: float) -> list[News]:
+        """The newest on each topic since the last call. Empty if the time ran out."""
+        with suppress(Empty):
+            self._bell.get(timeout=max(0.0, timeout_s))
+        return [self._waiting.pop(topic) for topic in list(self._waiting)]
+
+    def offer(self, topic: str, news: News) -> None:
+        self._waiting[topic] = news
+        if self._bell.empty():
+            self._bell.put(None)
+
+    def end(self) -> None:
+        self.ended = True
+        self._bell.put(None)
+
+
+class Hub:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._snapshots: dict[str, Snapshot] = {}
+        self._bulletins: dict[str, Bulletin] = {}
+        self._by_table: dict[str | None, list[Subscription]] = {}
+        self._closed = False
+
+    def snapshot(self, table: str) -> Snapshot:
+        try:
+            return self._snapshots[table]
+        except KeyError:
+            raise NotFoundError(f"there is no table {table[:40]!r}") from None
+
+    def snapshots(self) -> list[Snapshot]:
+        """Table 2 comes before table 10."""
+        return [self._snapshots[table] for table in sorted(self._snapshots, key=_natural)]
+
+    def publish(self, snapshot: Snapshot) -> None:
+        table = snapshot.standing.table
+        with self._lock:
+            self._snapshots[table] = snapshot
+            # The table's own screens first: the dealer is waiting, and the pit is only watching.
+            for subscription in (*self._by_table.get(table, ()), *self._by_table.get(None, ())):
+                subscription.offer(table, snapshot)
+
+    def announce(self, bulletin: Bulletin) -> None:
+        with self._lock:
+            self._bulletins[bulletin.topic] = bulletin
+            for subscription in self._subscriptions():
+                if bulletin.name in subscription.bulletins:
+                    subscription.offer(bulletin.topic, bulletin)
+
+    @contextmanager
+    def subscribe(
+        self, table: str | None = None, bulletins: frozenset[str] = frozenset()
+    ) -> Iterator[Subscription]:
+        """To one table or all, and to the bulletins named. What stands now comes first."""
+        subscription = Subscription(table, bulletins)
+        with self._lock:
+            for snapshot in self.snapshots() if table is None else [self.snapshot(table)]:
+                subscription.offer(snapshot.standing.table, snapshot)
+            for topic, bulletin in self._bulletins.items():
+                if bulletin.name in bulletins:
+                    subscription.offer(topic, bulletin)
+            subscription.ended = self._closed
+            self._by_table.setdefault(table, []).append(subscription)
+        try:
+            yield subscription
+        finally:
+            with self._lock:
+                self._by_table[table].remove(subscription)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for subscription in self._subscriptions():
+                subscription.end()
+
+    def _subscriptions(self) -> Iterator[Subscription]:
+        return (subscription for group in self._by_table.values() for subscription in group)
+
+
+def _natural(table: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(32), table.lower())

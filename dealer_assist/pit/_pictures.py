@@ -1,0 +1,72 @@
+"""A camera's crop of each card, kept for disputes. The oldest make room for the newest."""
+
+import logging
+import sqlite3
+import threading
+from pathlib import Path
+
+from dealer_assist.journal import Standing
+
+FILE_NAME = "pictures.db"
+_log = logging.getLogger(__name__)
+
+
+class Pictures:
+    """An aid and not a record: a picture that can't be kept never stops a table."""
+
+    def __init__(self, folder: Path, most_bytes: int) -> None:
+        self._path = folder / FILE_NAME
+        self._most_bytes = most_bytes
+        self._lock = threading.Lock()
+        self._db: sqlite3.Connection | None = None
+
+    def keep(self, table: str, serial: int, jpeg: bytes) -> None:
+        if not self._most_bytes:
+            return
+        try:
+            with self._lock, self._connection() as db:
+                db.execute(
+                    "INSERT OR REPLACE INTO pictures VALUES (?, ?, ?)", (table, serial, jpeg)
+                )
+                oldest = "DELETE FROM pictures WHERE rowid = (SELECT min(rowid) FROM pictures)"
+                while _bytes_used(db) > self._most_bytes and db.execute(oldest).rowcount:
+                    pass
+        except sqlite3.Error as error:
+            _log.warning("A card's picture wasn't kept in %s: %s", self._path, error)
+
+    def find(self, head: Standing, serial: int) -> bytes | None:
+        """A card's picture, unless there is none or the card is secret at the table's `head`."""
+        if serial in head.secret or not 0 < serial <= head.game.serial or not self._path.exists():
+            return None
+        query = "SELECT jpeg FROM pictures WHERE table_id = ? AND serial = ?"
+        try:
+            with self._lock:
+                row = self._connection().execute(query, (head.table, serial)).fetchone()
+        except sqlite3.Error as error:
+            _log.warning("A card's picture can't be read from %s: %s", self._path, error)
+            return None
+        return row[0] if row else None
+
+    def close(self) -> None:
+        with self._lock:
+            if self._db:
+                self._db.close()
+
+    def _connection(self) -> sqlite3.Connection:
+        if self._db is None:
+            db = sqlite3.connect(self._path, check_same_thread=False)
+            db.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                " PRAGMA wal_autocheckpoint = 100; CREATE TABLE IF NOT EXISTS pictures"
+                " (table_id TEXT, serial INTEGER, jpeg BLOB, UNIQUE (table_id, serial))"
+            )
+            self._db = db
+        return self._db
+
+
+def _bytes_used(db: sqlite3.Connection) -> int:
+    used: int = db.execute(
+        "SELECT (page_count - freelist_count) * page_size"
+        " FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+    ).fetchone()[0]
+    return used

@@ -1,0 +1,110 @@
+"""What the pit needs of a reader, and what each reading means for a table."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from dealer_assist.game import UNREAD, Command, IllegalError, Table, commands
+from dealer_assist.journal import Detail, Kind, Origin
+from dealer_assist.pit._entries import Entries
+from dealer_assist.shoelog import parse_command
+
+
+class Reading(Protocol):
+    """`firmware_bridge.Reading` explains the fields."""
+
+    @property
+    def kind(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def cause(self) -> str: ...
+    @property
+    def ref(self) -> int | None: ...
+    @property
+    def picture(self) -> bytes | None: ...
+
+
+class Reader(Protocol):
+    def run(self, deliver: Callable[[Sequence[Reading]], bool]) -> None: ...
+    def stop(self) -> None: ...
+
+
+_DEALERS_OWN = ("no-read", "refused")  # warnings that the pit needn't hear of
+
+
+def take(entries: Entries, origin: Origin, reading: Reading, withheld: dict[int, int]) -> None:
+    """Enters a reading. `withheld` has the serial of each card whose value is still to come."""
+    standing = entries.standing
+    match reading.kind:
+        case "card" | "resent" if reading.kind == "card" or reading.text != standing.last_read:
+            entries.command(origin, commands.Draw((reading.text,)))
+            if reading.ref is not None:
+                withheld[reading.ref] = entries.standing.game.serial
+        case "repeat" | "resent":
+            _repeat(entries, origin, reading.text)
+        case "value" if reading.ref in withheld:
+            _value(entries, origin, reading.text, withheld[reading.ref])
+        case "command":
+            _barcode(entries, origin, reading.text)
+        case "warning":
+            notify(entries, origin, "warning", reading.cause, reading.text)
+        case "trouble":
+            notify(entries, origin, "trouble", reading.cause, reading.text)
+        case "online" | "offline":
+            _link(entries, origin, reading.kind, reading.text)
+
+
+def notify(entries: Entries, origin: Origin, kind: Kind, cause: str, text: str) -> None:
+    """Once, for as long as the dealer has it on the screen: so noise can't flood the journal."""
+    if not any((it.kind, it.cause) == (kind, cause) for it in entries.standing.notices):
+        alerts = () if cause in _DEALERS_OWN or origin.source != "reader" else ("reader",)
+        entries.note(origin, kind, text, Detail(cause=cause, alerts=alerts))
+
+
+def in_mid_round(game: Table) -> bool:
+    return game.phase not in ("betting", "settled")
+
+
+def _repeat(entries: Entries, origin: Origin, card: str) -> None:
+    standing = entries.standing
+    repeats = (it for it in standing.notices if it.kind == "repeat")
+    if not any(it.serial == standing.game.serial for it in repeats):
+        text = "A card was read twice and counted once."
+        entries.note(origin, "repeat", text, Detail(cause="repeat", card=card))
+
+
+def _value(entries: Entries, origin: Origin, card: str, serial: int) -> None:
+    round = entries.standing.game.round
+    # Gone from the round means burned, or keyed by the dealer from the card's own face.
+    if serial in round.serials and card != UNREAD:
+        entries.command(origin, commands.Replace(round.serials.index(serial) + 1, card))
+
+
+def _barcode(entries: Entries, origin: Origin, text: str) -> None:
+    try:
+        entries.command(origin, _scanned(entries.standing.game, text))
+    except IllegalError as error:
+        notify(entries, origin, "warning", "refused", f"The scanned '{text}' was refused: {error}.")
+
+
+def _scanned(game: Table, text: str) -> Command:
+    if text in ("war", "surrender"):
+        if not game.round.layout.undecided:
+            raise IllegalError("no seat has a tie to decide")
+        text = f"{text} {game.round.layout.undecided[0]}"
+    command = parse_command(text)
+    if not isinstance(command, commands.Next | commands.Cut | commands.War | commands.Surrender):
+        raise IllegalError("a barcode can carry only next, cut, war and surrender")
+    return command
+
+
+def _link(entries: Entries, origin: Origin, state: str, text: str) -> None:
+    standing = entries.standing
+    if (state, text) == (standing.reader, standing.reader_text):
+        return
+    alerts = ("reader",) if state == "offline" else ()
+    entries.note(origin, "reader", text, Detail(cause=state, alerts=alerts))
+    asked = any(it.kind == "trouble" for it in standing.notices)
+    if state != standing.reader and in_mid_round(standing.game) and not asked:
+        text = "The reader was offline during this round, so a card may be missing."
+        entries.note(origin, "trouble", text, Detail(cause="offline"))

@@ -1,0 +1,38 @@
+"""A person's or a program's request, and the checks on it that need the journal."""
+
+from typing import NamedTuple
+
+from dealer_assist.game import Command, IllegalError, commands
+from dealer_assist.journal import Archive, Standing, round_seats
+from dealer_assist.pit._access import Caller
+from dealer_assist.pit._errors import KeyReusedError, StaleError
+from dealer_assist.shoelog import write_command
+
+
+class Request(NamedTuple):
+    """Who is asking, and what they were looking at. A table that has moved on refuses them."""
+
+    caller: Caller
+    approver: Caller | None = None
+    key: str | None = None  # makes a retry harmless
+    round: int | None = None
+    seq: int | None = None
+
+    def check_fresh(self, standing: Standing) -> None:
+        number = standing.game.round.number
+        if self.round not in (None, number):
+            raise StaleError(f"the table is on round {number} now: look again")
+        if self.seq not in (None, standing.seq):
+            raise StaleError("the table has changed since you looked: look again")
+
+
+def was_sent(archive: Archive, chain: str, key: str, command: Command) -> bool:
+    record = archive.record_for(chain, key)
+    if record and record.text != write_command(command):
+        raise KeyReusedError("this Idempotency-Key came with another command: use a new key")
+    return record is not None
+
+
+def check_adjustment(archive: Archive, table: str, command: commands.Adjust) -> None:
+    if command.seat not in round_seats(archive, table, command.round):
+        raise IllegalError(f"seat {command.seat} didn't play in round {command.round}")

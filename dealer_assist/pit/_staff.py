@@ -1,0 +1,198 @@
+"""People, API tokens and sign-ins. Only hashes of their secrets are stored.
+
+They have a file of their own, so that `user` and `token` can work beside a running server.
+"""
+
+import hashlib
+import re
+import secrets
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from werkzeug.security import check_password_hash, generate_password_hash
+
+from dealer_assist.game import DealerAssistError, IllegalError, MalformedError, unknown
+from dealer_assist.pit._access import ROLES, Caller, Role
+from dealer_assist.pit._config import TABLE_ID
+from dealer_assist.pit._errors import NotFoundError, NotSignedInError
+from dealer_assist.shoelog._parse import checked_text
+
+FILE_NAME = "staff.db"
+_FORMAT = 1
+_LONGEST_NAME = 60
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value NOT NULL);
+CREATE TABLE IF NOT EXISTS people (
+    badge TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, role TEXT NOT NULL, pin_hash TEXT NOT NULL
+);
+CREATE TABLE IF NOT EXISTS tokens (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, role TEXT NOT NULL, table_id TEXT,
+    hash TEXT NOT NULL UNIQUE, made TEXT NOT NULL DEFAULT CURRENT_DATE
+);
+CREATE TABLE IF NOT EXISTS sign_ins (
+    hash TEXT PRIMARY KEY,
+    badge TEXT REFERENCES people ON DELETE CASCADE,
+    token INTEGER REFERENCES tokens ON DELETE CASCADE
+);
+PRAGMA user_version = {_FORMAT};
+COMMIT;
+"""
+
+
+class Person(NamedTuple):
+    badge: str
+    name: str
+    role: Role
+
+
+class Token(NamedTuple):
+    id: int
+    name: str
+    role: Role
+    table: str | None
+    made: str
+
+
+class Staff:
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._path = folder / FILE_NAME
+        self._path.touch(mode=0o600)
+        self._lock = threading.Lock()
+        self._hashing = threading.Lock()  # scrypt takes a core and 32 MB, so one at a time
+        self._db = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+        with self._using() as db:
+            found = db.execute("PRAGMA user_version").fetchone()[0]
+            if found > _FORMAT:
+                raise DealerAssistError(f"{self._path} is from a newer version: upgrade this one")
+            if found == 0:
+                db.executescript(_SCHEMA)
+            db.execute("PRAGMA foreign_keys = ON")
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
+
+    def signing_key(self) -> str:
+        """For cookies. It outlives the process, so that a restart signs nobody out."""
+        self._run("INSERT OR IGNORE INTO facts VALUES ('key', ?)", secrets.token_hex(32))
+        return str(self._run("SELECT value FROM facts WHERE name = 'key'")[0][0])
+
+    def people(self) -> list[Person]:
+        return [
+            Person(*row) for row in self._run("SELECT badge, name, role FROM people ORDER BY 2")
+        ]
+
+    def add_person(self, name: str, role: str, badge: str, pin: str) -> None:
+        name = _checked_name(name)
+        if role not in ROLES[1:]:
+            raise unknown("role", role, ROLES[1:])
+        if not re.fullmatch("[0-9]{1,12}", badge):
+            raise MalformedError("a badge number is 1 to 12 digits, so that a keypad can type it")
+        if not re.fullmatch("[0-9]{4,12}", pin):
+            raise MalformedError("a PIN is 4 to 12 digits")
+        with self._hashing:
+            pin_hash = generate_password_hash(pin)
+        insert = "INSERT OR IGNORE INTO people VALUES (?, ?, ?, ?) RETURNING 1"
+        if not self._run(insert, badge, name, role, pin_hash):
+            raise IllegalError("that badge number or name is taken: each must be unique")
+
+    def remove_person(self, badge_or_name: str) -> Person:
+        people = self.people()
+        found = [it for it in people if it.badge == badge_or_name]
+        if not (found := found or [it for it in people if it.name == badge_or_name]):
+            raise NotFoundError(f"nobody has the badge or name {badge_or_name!r}")
+        self._run("DELETE FROM people WHERE badge = ?", found[0].badge)
+        return found[0]
+
+    def check_pin(self, badge: str, pin: str) -> Caller:
+        rows = self._run("SELECT name, role, pin_hash FROM people WHERE badge = ?", _safe(badge))
+        with self._hashing:
+            if not rows:
+                generate_password_hash("")  # or the delay would tell which badges exist
+            elif check_password_hash(rows[0][2], _safe(pin)):
+                return Caller(rows[0][0], rows[0][1])
+        raise NotSignedInError("that badge number and PIN don't match")
+
+    def tokens(self) -> list[Token]:
+        rows = self._run("SELECT id, name, role, table_id, made FROM tokens ORDER BY id")
+        return [Token(*row) for row in rows]
+
+    def add_token(self, name: str, role: str, table: str | None = None) -> str:
+        """A name may have several, so that one can be replaced with no gap."""
+        if role not in ROLES:
+            raise unknown("role", role, ROLES)
+        if table is not None and (role != "display" or not TABLE_ID.fullmatch(table)):
+            raise MalformedError("only a display is tied to a table, and by that table's id")
+        token = "da_" + secrets.token_urlsafe(32)
+        insert = "INSERT INTO tokens (name, role, table_id, hash) VALUES (?, ?, ?, ?)"
+        self._run(insert, _checked_name(name), role, table, _hash(token))
+        return token
+
+    def revoke_tokens(self, id_or_name: str) -> list[Token]:
+        tokens = self.tokens()
+        found = [it for it in tokens if str(it.id) == id_or_name]
+        if not (found := found or [it for it in tokens if it.name == id_or_name]):
+            raise NotFoundError(f"no token has the id or name {id_or_name!r}")
+        for token in found:
+            self._run("DELETE FROM tokens WHERE id = ?", token.id)
+        return found
+
+    def bearer(self, token: str) -> Caller | None:
+        rows = self._run("SELECT name, role, table_id FROM tokens WHERE hash = ?", _hash(token))
+        return Caller(rows[0][0], rows[0][1], "api", rows[0][2]) if rows else None
+
+    def sign_in(self, *, badge: str | None = None, token: str = "") -> str:
+        """A secret for a browser to keep, for a badge or a token that has been checked."""
+        secret = secrets.token_urlsafe(32)
+        insert = "INSERT INTO sign_ins VALUES (?, ?, (SELECT id FROM tokens WHERE hash = ?))"
+        self._run(insert, _hash(secret), badge, _hash(token))
+        return secret
+
+    def signed_in(self, secret: str) -> Caller | None:
+        rows = self._run(
+            "SELECT name, role, NULL FROM sign_ins JOIN people USING (badge) WHERE hash = ?"
+            " UNION ALL SELECT name, role, table_id FROM sign_ins JOIN tokens ON token = id"
+            " WHERE sign_ins.hash = ?",
+            _hash(secret),
+            _hash(secret),
+        )
+        return Caller(rows[0][0], rows[0][1], "key", rows[0][2]) if rows else None
+
+    def sign_out(self, secret: str) -> None:
+        self._run("DELETE FROM sign_ins WHERE hash = ?", _hash(secret))
+
+    def _run(self, statement: str, *values: object) -> list[Any]:
+        with self._using() as db:
+            return db.execute(statement, values).fetchall()
+
+    @contextmanager
+    def _using(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            try:
+                yield self._db
+            except sqlite3.Error as error:
+                raise DealerAssistError(f"{self._path}: {error}") from error
+
+
+def _checked_name(name: str) -> str:
+    name = checked_text(name, "the name").strip()
+    if not 0 < len(name) <= _LONGEST_NAME:
+        raise MalformedError(f"a name is 1 to {_LONGEST_NAME} characters")
+    if name in ("reader", "system"):
+        raise MalformedError(f"the journal keeps the name {name!r} for itself: choose another")
+    return name
+
+
+def _safe(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _hash(secret: str) -> str:
+    """These secrets are 256 random bits, so a slow hash would add nothing."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

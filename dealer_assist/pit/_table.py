@@ -1,0 +1,190 @@
+"""A running table: the one writer of its chain. Nothing is shown before it is on disk."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from dealer_assist.game import Command, IllegalError, commands, play, without_secrets
+from dealer_assist.journal import Detail, Journal, JournalError, Origin, Standing
+from dealer_assist.pit._access import Caller, authorize, needs_supervisor
+from dealer_assist.pit._config import Config
+from dealer_assist.pit._entries import Entries
+from dealer_assist.pit._hub import Hub
+from dealer_assist.pit._pictures import Pictures
+from dealer_assist.pit._readings import Reading, take
+from dealer_assist.pit._request import Request, check_adjustment, was_sent
+from dealer_assist.pit._setup import Setup
+from dealer_assist.pit._state import Screen, Snapshot, screen_of
+
+Clock = Callable[[], int]  # milliseconds since 1970, UTC
+
+_MOST_WITHHELD = 64
+_log = logging.getLogger(__name__)
+
+
+class Preview(NamedTuple):
+    seq: int  # send it with the command, to get exactly what was previewed
+    needs_supervisor: bool
+    after: Screen  # a card that is secret now is `??` here, wherever it would go
+
+
+class RunningTable:
+    def __init__(
+        self, id: str, config: Config, journal: Journal, hub: Hub, pictures: Pictures, clock: Clock
+    ) -> None:
+        self.id = id
+        self._setup = Setup(config.tables[id])
+        self._dealer_repairs, self._payout_alert = config.dealer_repairs, config.payout_alert
+        self._journal, self._hub, self._pictures, self._clock = journal, hub, pictures, clock
+        self._lock = threading.Lock()
+        self._unsaved: list[tuple[int, Reading]] = []  # with their times, while the disk refuses
+        self._withheld: dict[int, int] = {}
+        self._fault: str | None = None
+        with journal.reading() as archive:
+            self._standing = archive.standing(id)
+        with self._entering() as entries:
+            self._setup.resume(entries, self._system())
+        self._publish()
+
+    @property
+    def standing(self) -> Standing:
+        return self._standing
+
+    def send(self, command: Command, request: Request) -> Snapshot:
+        """Plays a person's or a program's command, and returns once it is on disk."""
+        request.caller.require("dealer")
+        if isinstance(command, commands.Relief):
+            command = commands.Relief(request.caller.name)
+        with self._entering() as entries:
+            if not self._was_sent(command, request.key):
+                self._enter(entries, command, request)
+        return self._hub.snapshot(self.id)
+
+    def preview(self, command: Command, caller: Caller) -> Preview:
+        caller.require("dealer")
+        standing = self._standing
+        after = play(without_secrets(standing.game), command).table
+        supervised = needs_supervisor(standing.game, command, self._dealer_repairs)
+        return Preview(standing.seq, supervised, screen_of(after))
+
+    def put_back(self, request: Request, reason: str = "") -> None:
+        """The latest suppressed repeat was a true twin: it goes in just after the first."""
+        request.caller.require("dealer")
+        with self._entering() as entries:
+            repeats = [it for it in self._standing.notices if it.kind == "repeat"]
+            if not repeats:
+                raise IllegalError("no repeat has been suppressed in this round")
+            twin, serials = repeats[-1], self._standing.game.round.serials
+            command: Command = commands.Draw((twin.card,))
+            if twin.serial in serials[:-1]:
+                command = commands.Insert(serials.index(twin.serial) + 2, twin.card, reason=reason)
+            elif twin.serial not in serials and twin.serial != self._standing.game.serial:
+                raise IllegalError("the cards have moved since that repeat: insert the twin")
+            self._enter(entries, command, request, cause="repeat")
+
+    def felt_checked(self, request: Request) -> None:
+        """The felt matches the screen, so the notices can go."""
+        request.caller.require("dealer")
+        with self._entering() as entries:
+            request.check_fresh(self._standing)
+            if self._standing.notices:
+                entries.note(self._origin(request.caller), "checked")
+
+    def call_floor(self, caller: Caller) -> None:
+        caller.require("dealer")
+        with self._entering() as entries:
+            entries.note(self._origin(caller), "alert", detail=Detail(alerts=("floor-call",)))
+
+    def deliver(self, readings: Sequence[Reading]) -> bool:
+        """Takes a reader's readings, and keeps them until they can be saved. True if they are."""
+        now = self._clock()
+        with self._lock:
+            for reading in readings:
+                again = self._unsaved and self._unsaved[-1][1] == reading
+                if reading.kind == "card" or not again:
+                    self._unsaved.append((now, reading))
+            with suppress(JournalError):
+                self._save_readings()
+            return not self._unsaved
+
+    def retry(self) -> int:
+        """Tries the disk again if it has been refusing. Returns how many readings still wait."""
+        if self._fault:
+            with suppress(JournalError), self._lock:
+                self._save_readings()
+                self._save(Entries(self._standing))
+        return len(self._unsaved)
+
+    @contextmanager
+    def _entering(self) -> Iterator[Entries]:
+        with self._lock:
+            self._save_readings()  # they came first
+            entries = Entries(self._standing, self._payout_alert)
+            yield entries
+            self._save(entries)
+
+    def _enter(self, entries: Entries, command: Command, request: Request, cause: str = "") -> None:
+        game, approver = self._standing.game, request.approver
+        request.check_fresh(self._standing)
+        authorize(game, command, request.caller, approver, self._dealer_repairs)
+        detail = Detail(approver=approver.name if approver else "", cause=cause)
+        entries.command(self._origin(request.caller, request.key), command, detail)
+        if isinstance(command, commands.Adjust):
+            with self._journal.reading() as archive:
+                check_adjustment(archive, self.id, command)
+        if isinstance(command, commands.Shuffle | commands.Close):
+            self._setup.apply_rules(entries, self._system())
+
+    def _was_sent(self, command: Command, key: str | None) -> bool:
+        if key is None:
+            return False
+        with self._journal.reading() as archive:
+            return was_sent(archive, self.id, key, command)
+
+    def _save_readings(self) -> None:
+        if not self._unsaved:
+            return
+        entries = Entries(self._standing, self._payout_alert)
+        pictures = []
+        for time_ms, reading in self._unsaved:
+            take(entries, Origin(time_ms, "reader", "reader"), reading, self._withheld)
+            if reading.picture and reading.kind == "card":
+                pictures.append((entries.standing.game.serial, reading.picture))
+        self._save(entries)
+        self._unsaved.clear()
+        for ref in list(self._withheld)[:-_MOST_WITHHELD]:
+            del self._withheld[ref]
+        for serial, picture in pictures:
+            self._pictures.keep(self.id, serial, picture)
+
+    def _save(self, entries: Entries) -> None:
+        if self._fault:
+            text = "The disk refused a record, and is taking them again."
+            entries.note(self._system(), "alert", text, Detail(alerts=("disk",)))
+        if not entries.changes:
+            return
+        try:
+            self._journal.append(entries.changes)
+        except JournalError as error:
+            self._show_fault(str(error))
+            raise
+        self._standing, self._fault = entries.standing, None
+        self._publish()
+
+    def _show_fault(self, fault: str) -> None:
+        if fault != self._fault:
+            _log.error("Table %s is stopped, and keeps its readings: %s", self.id, fault)
+            self._fault = fault
+            self._publish()
+
+    def _publish(self) -> None:
+        standing = self._standing
+        self._hub.publish(Snapshot(standing, self._fault, self._setup.next_rules(standing)))
+
+    def _origin(self, caller: Caller, key: str | None = None) -> Origin:
+        return Origin(self._clock(), caller.name, caller.source, key)
+
+    def _system(self) -> Origin:
+        return Origin(self._clock(), "system", "system")

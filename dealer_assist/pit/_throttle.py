@@ -1,0 +1,44 @@
+"""Slows down guessing."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+from dealer_assist.pit._errors import ThrottledError
+
+_WINDOW_S = 300
+_MOST_KEYS = 10_000
+
+
+class Throttle:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._tries: dict[object, list[float]] = {}
+
+    @contextmanager
+    def attempt(self, allowances: Mapping[tuple[str, ...], int]) -> Iterator[None]:
+        """Counts a try against each key, unless the block ends without an exception.
+
+        It is counted beforehand, or many guesses made at once would all get through.
+        """
+        now = self._clock()
+        with self._lock:
+            recent = {
+                key: [at for at in self._tries.get(key, ()) if at > now - _WINDOW_S]
+                for key in allowances
+            }
+            if spent := [recent[key][0] for key in recent if len(recent[key]) >= allowances[key]]:
+                raise ThrottledError(math.ceil(max(spent) + _WINDOW_S - now))
+            for key, tries in recent.items():
+                self._tries.pop(key, None)  # so that the longest unused is first to be forgotten
+                self._tries[key] = [*tries, now]
+            while len(self._tries) > _MOST_KEYS:
+                del self._tries[next(iter(self._tries))]
+        yield
+        with self._lock:
+            for key in allowances:
+                if now in (tries := self._tries.get(key, [])):
+                    tries.remove(now)
