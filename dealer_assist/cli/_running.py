@@ -1,0 +1,41 @@
+"""What `serve` and `demo` share: a pit behind a web server, until someone says stop."""
+
+import gc
+import logging
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+
+from dealer_assist.pit import Reader
+from web_ui import Server, Site, create_app
+
+
+def stop_signal() -> threading.Event:
+    """An event that Ctrl-C and SIGTERM set."""
+    stop = threading.Event()
+    for kind in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(kind, lambda *_: stop.set())
+    return stop
+
+
+def wait_for(stop: threading.Event) -> None:
+    gc.freeze()  # a full collection over all that start-up made would hold up a card
+    while not stop.wait(0.5):  # Windows delivers no signal to a wait without an end
+        pass
+
+
+@contextmanager
+def serving(site: Site, readers: Mapping[str, Reader]) -> Iterator[str]:
+    """Runs the readers, the screens and the link to other machines. Gives the address."""
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
+    pit = site.pit
+    with ExitStack() as running:
+        if pit.config.floor:
+            from dealer_assist.cli._floor import join_floor
+
+            running.enter_context(join_floor(pit))
+        pit.start(readers)
+        server = running.enter_context(Server(create_app(site), pit.config.server))
+        running.callback(pit.hub.close)  # streams end first, or the server would wait for them
+        yield server.url

@@ -1,0 +1,45 @@
+"""The app factory."""
+
+from datetime import timedelta
+
+from flask import Flask
+
+from web_ui import (
+    _aiming,
+    _alerts,
+    _api,
+    _auth,
+    _console,
+    _display,
+    _floor,
+    _guards,
+    _language,
+    _problems,
+    _reports,
+    _rounds,
+    _sign_in,
+    _staff,
+)
+from web_ui._site import Site, site
+
+_PAGES = (_aiming, _alerts, _api, _console, _display, _floor, _reports, _rounds, _sign_in, _staff)
+
+
+def create_app(shared: Site) -> Flask:
+    app = Flask("web_ui")
+    app.extensions["site"] = shared
+    app.config.update(
+        SECRET_KEY=shared.pit.staff.signing_key(),
+        # Cookies ignore the port, and a demo must not sign anyone out of a real table.
+        SESSION_COOKIE_NAME=f"dealer-assist-{shared.mark or shared.pit.journal.machine}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=shared.pit.config.server.certificate is not None,
+        PERMANENT_SESSION_LIFETIME=timedelta(days=365),
+    )
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.add_template_global(site)
+    for part in (_guards, _language, _auth, _problems):  # checks run in this order
+        part.install(app)
+    for page in _PAGES:
+        app.register_blueprint(page.blueprint)
+    return app

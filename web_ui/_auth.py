@@ -1,0 +1,155 @@
+"""Who is asking. A view is closed to all until it names the least role that may see it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+from flask import Flask, current_app, request, session
+from flask_login import LoginManager, current_user, login_user, logout_user
+from flask_wtf import CSRFProtect
+
+from dealer_assist.pit import Caller, ForbiddenError, NotSignedInError, Role
+from web_ui._site import site
+
+View = TypeVar("View", bound=Callable[..., object])
+
+VISITOR = Caller("Visitor", "supervisor")
+
+# Wrong tries allowed in five minutes.
+_AT_ONE_BADGE, _FROM_ONE_PLACE, _FROM_ALL_STRANGERS, _BAD_TOKENS = 5, 20, 30, 30
+
+_least_role: dict[object, Role | None] = {}
+
+
+@dataclass
+class Identity:
+    """What Flask-Login keeps as the current user."""
+
+    caller: Caller
+    look_again: Callable[[], Caller | None]  # `None` once access has been revoked
+    secret: str = ""  # of a browser's sign-in
+    is_authenticated = is_active = True
+
+    def get_id(self) -> str:
+        return self.secret
+
+
+def install(app: Flask) -> None:
+    app.config.update(WTF_CSRF_CHECK_DEFAULT=False, WTF_CSRF_TIME_LIMIT=None)
+    CSRFProtect(app)
+    logins = LoginManager(app)
+    logins.session_protection = None  # a tablet that changes address must stay signed in
+    logins.user_loader(_from_cookie)
+    logins.request_loader(_from_header)
+    app.before_request(_check_access)
+
+
+def requires(role: Role | None) -> Callable[[View], View]:
+    """`None` opens a view to those who aren't signed in."""
+
+    def mark(view: View) -> View:
+        _least_role[view] = role
+        return view
+
+    return mark
+
+
+def identity() -> Identity:
+    if not current_user.is_authenticated:
+        raise NotSignedInError("sign in, or send Authorization: Bearer TOKEN with a valid token")
+    found: Identity = current_user._get_current_object()
+    return found
+
+
+def caller() -> Caller:
+    return identity().caller
+
+
+def check_may_see(table: str) -> None:
+    who = caller()
+    if who.role == "display" and who.table != table:
+        raise ForbiddenError(f"this display may see only table {who.table}")
+
+
+def check_pin(badge: str, pin: str) -> Caller:
+    """Strangers' guesses count apart from a signed-in console's, so they can't lock one out."""
+    badge = badge[:20]
+    allowances: dict[tuple[str, ...], int] = {}
+    if current_user.is_authenticated and caller().may("dealer"):
+        place = f"as {caller().name}"
+    else:
+        place = f"from {request.remote_addr}"
+        allowances["strangers", badge] = _FROM_ALL_STRANGERS
+    allowances[place, badge] = _AT_ONE_BADGE
+    allowances[place,] = _FROM_ONE_PLACE
+    with site().throttle.attempt(allowances):
+        return site().pit.staff.check_pin(badge, pin)
+
+
+def sign_in(badge: str, pin: str, least: Role = "viewer") -> Caller:
+    """Takes the place of whoever was signed in on this browser."""
+    person = check_pin(badge, pin)
+    person.require(least)
+    _start_session(site().pit.staff.sign_in(badge=badge), permanent=False)
+    return person
+
+
+def sign_in_with_token(token: str) -> None:
+    """For a monitor on a wall, which has to come back by itself after a power cut."""
+    _check_token(token)
+    _start_session(site().pit.staff.sign_in(token=token), permanent=True)
+
+
+def sign_out() -> None:
+    if current_user.is_authenticated:
+        site().pit.staff.sign_out(identity().secret)
+    logout_user()
+
+
+def _start_session(secret: str, *, permanent: bool) -> None:
+    sign_out()
+    session.permanent = permanent
+    login_user(_from_cookie(secret))
+
+
+def _check_token(token: str) -> Caller:
+    # A right token is never throttled: a stranger at the same address mustn't stop a table.
+    if found := site().pit.staff.bearer(token):
+        return found
+    with site().throttle.attempt({("token", request.remote_addr or ""): _BAD_TOKENS}):
+        raise NotSignedInError("that token isn't valid: it may have been revoked")
+
+
+def _from_cookie(secret: str) -> Identity | None:
+    look = partial(site().pit.staff.signed_in, secret)
+    return Identity(found, look, secret) if (found := look()) else None
+
+
+def _from_header(_request: object) -> Identity | None:
+    if site().mark:
+        return Identity(VISITOR, lambda: VISITOR)
+    given = request.authorization
+    if not (given and given.type == "bearer" and given.token):
+        return None
+    look = partial(site().pit.staff.bearer, given.token)
+    return Identity(found, look) if (found := look()) else None
+
+
+def _check_access() -> None:
+    if request.endpoint in (None, "static"):
+        return
+    role = _least_role[current_app.view_functions[request.endpoint or ""]]
+    if role:
+        if not current_user.is_authenticated and request.authorization:
+            _check_token(request.authorization.token or "")
+        caller().require(role)
+    if request.method not in ("GET", "HEAD") and not _is_a_program():
+        current_app.extensions["csrf"].protect()
+
+
+def _is_a_program() -> bool:
+    """Only a browser can be tricked into a request, and a browser's POST names its origin."""
+    if site().mark:
+        return request.origin is None
+    return bool(current_user.is_authenticated) and caller().source == "api"

@@ -1,0 +1,63 @@
+"""Checks on every request, whoever sends it, and the headers on every response."""
+
+import socket
+from contextlib import suppress
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from flask import Flask, Response, request
+from werkzeug.exceptions import RequestEntityTooLarge, SecurityError
+
+from web_ui._site import site
+
+LARGEST_REQUEST = 64 * 1024
+_MOST_DISCARDED = 32 * 1024 * 1024
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self';"
+        " connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+
+
+def install(app: Flask) -> None:
+    # One more, because Werkzeug cuts a chunked body short at its limit and says nothing.
+    app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST + 1
+    app.before_request(_check_size)
+    app.before_request(_check_host)
+    app.after_request(_add_headers)
+
+
+def _check_size() -> None:
+    length = request.content_length
+    if (len(request.get_data()) if length is None else length) <= LARGEST_REQUEST:
+        return
+    # A client that is cut off in mid-send never gets to read why.
+    with suppress(OSError, ValueError):
+        for _ in range(_MOST_DISCARDED // LARGEST_REQUEST):
+            if not request.environ["wsgi.input"].read(LARGEST_REQUEST):
+                break
+    raise RequestEntityTooLarge(f"a request may hold {LARGEST_REQUEST:,} bytes: send less at once")
+
+
+def _check_host() -> None:
+    """Stops another site from reaching us by pointing its own name at our address."""
+    name = ""
+    with suppress(ValueError):
+        name = urlsplit(f"//{request.host}").hostname or ""
+        ip_address(name)
+        return
+    server, machine = site().pit.config.server, socket.gethostname()
+    ours = ("localhost", machine, f"{machine}.local", server.host, *server.names)
+    if name not in map(str.lower, ours):
+        raise SecurityError("this server doesn't go by that name: add it to names, under [server]")
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
