@@ -62,7 +62,10 @@ def _calls_now(round: Round) -> list[Call]:
 def _due(round: Round, call: Call, was: Call | None) -> Due:
     if was and was != call:
         return Due(call, "changed", was, total((call.net, None if was.net is None else -was.net)))
-    before_the_war = call.wager == "tie" or call.seat not in round.layout.warring
+    if call.verb == "surrender":  # it may be the last decision: leave time to collect it
+        before_the_war = len(round.cards) > len(round.wagers) + 1
+    else:
+        before_the_war = call.wager == "tie" or call.seat not in round.layout.warring
     if round.layout.warring and before_the_war and not round.void and (was or not round.repairing):
         return Due(call, "done")
     return Due(call, "unchanged" if was else "new")
