@@ -1,0 +1,19 @@
+"""Cards read by camera: frames in, readings out. Importing this loads OpenCV."""
+
+from firmware_bridge.camera._emulated import EmulatedCamera
+from firmware_bridge.camera._files import is_video
+from firmware_bridge.camera._reader import CameraReader, View
+from firmware_bridge.camera._recordings import PictureReader, cards_in_video, read_video
+from firmware_bridge.camera._watcher import Region, check_region
+
+__all__ = [
+    "CameraReader",
+    "EmulatedCamera",
+    "PictureReader",
+    "Region",
+    "View",
+    "cards_in_video",
+    "check_region",
+    "is_video",
+    "read_video",
+]

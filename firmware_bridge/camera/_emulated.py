@@ -1,0 +1,84 @@
+"""A camera over a felt, with no hardware: cards are rendered as video, and really read."""
+
+import threading
+from collections import deque
+from typing import Self
+
+import cv2
+import numpy as np
+
+from firmware_bridge._codes import DECK
+from firmware_bridge._reading import ReaderError
+from firmware_bridge.camera._faces import HEIGHT, WIDTH, card_back, card_face
+from firmware_bridge.camera._feed import Frame
+from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._reader import CameraReader
+
+_SIZE = 800, 450
+_RATE = 30
+_IDLE_FRAMES = 8  # a still felt needs only one frame in so many
+# Where a card is in each frame, in widths of the picture: in, a pause, out, and bare felt.
+_COURSE = (-0.55, -0.3, -0.12, -0.03, 0, 0, 0, 0, 0, 0.05, 0.25, 0.5, 1, 1, 1, 1)
+
+
+class EmulatedCamera:
+    """Unlike a real camera, it waits for a slow reader, so a busy computer loses no card."""
+
+    is_live = False
+
+    def __init__(self, *, seed: int = 0) -> None:
+        self._chance = np.random.default_rng(seed)
+        weave = self._chance.normal(0, 2.5, (_SIZE[1], _SIZE[0], 1))
+        self._felt = (np.array((62, 104, 24)) + weave).astype(np.uint8)
+        self._changed = threading.Condition()
+        self._coming: deque[tuple[Picture, float, float]] = deque()
+        self._frames = 0
+        self._stopped = False
+        self._reader = CameraReader(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def reader(self) -> CameraReader:
+        return self._reader
+
+    def draw(self, card: str) -> None:
+        """Passes a card under the camera, after any still passing. `??` has lost its indices."""
+        if card not in (*DECK, "??"):
+            raise ReaderError(f"{card!r} is not a card. Use a rank and a suit, such as AS, or ??.")
+        self._pass(card_face("8C", indices=False) if card == "??" else card_face(card))
+
+    def draw_face_down(self) -> None:
+        self._pass(card_back())
+
+    def _pass(self, card: Picture) -> None:
+        with self._changed:
+            turn = self._chance.uniform(-10, 10)
+            self._coming += ((card, x, turn + 20 * x) for x in _COURSE)
+            self._changed.notify_all()
+
+    def next(self) -> Frame | None:
+        with self._changed:
+            if self._frames:
+                self._changed.wait_for(lambda: self._stopped or self._coming, _IDLE_FRAMES / _RATE)
+            self._changed.wait_for(lambda: self._stopped, 0.5 / _RATE)
+            if self._stopped:
+                return None
+            passing = self._coming.popleft() if self._coming and self._frames else None
+        self._frames += 1 if passing else _IDLE_FRAMES
+        return Frame(self._render(*passing) if passing else self._felt, self._frames / _RATE)
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopped = True
+            self._changed.notify_all()
+
+    def _render(self, card: Picture, x: float, turn: float) -> Picture:
+        placing = cv2.getRotationMatrix2D((WIDTH / 2, HEIGHT / 2), turn, 0.9)
+        placing[0, 2] += _SIZE[0] * (0.5 + x) - WIDTH / 2
+        placing[1, 2] += (_SIZE[1] - HEIGHT) / 2
+        frame = self._felt.copy()
+        return cv2.warpAffine(card, placing, _SIZE, frame, borderMode=cv2.BORDER_TRANSPARENT)

@@ -1,0 +1,215 @@
+"""Takes frames from a camera on a thread of its own, and keeps it going through its faults."""
+
+import re
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from firmware_bridge._reading import ReaderError
+from firmware_bridge.camera._files import Video
+from firmware_bridge.camera._opencv import Capture
+from firmware_bridge.camera._pose import Picture
+
+_STREAMS = ("rtsp", "rtsps", "rtmp", "http", "https", "udp", "tcp", "srt")
+_BACKLOG = 12  # frames
+_LONGEST_GAP_S = 0.2  # in a longer one, a card can pass unseen
+
+
+class Frame(NamedTuple):
+    picture: Picture
+    at: float  # seconds, by the camera's own frame rate: a network delivers frames in bursts
+    after_gap: bool = False
+
+
+class Fault(NamedTuple):
+    reason: str
+
+
+class Feed(Protocol):
+    is_live: bool
+
+    def next(self) -> Frame | Fault | None:
+        """Waits for what comes next. None once stopped."""
+
+    def stop(self) -> None: ...
+
+
+class Camera(Protocol):
+    rate: float
+
+    def read(self) -> Picture | None: ...
+
+    def close(self) -> None: ...
+
+
+class Patience(NamedTuple):
+    frozen_s: float
+    silent_s: float = 2  # before the table is told
+    blocked_s: float = 12  # before a call that never returns is abandoned, with its thread
+    retry_s: float = 1
+
+
+def feed_for(source: str) -> Feed:
+    if device := re.fullmatch(r"(?:/dev/video)?([0-9]{1,3})", source):
+        return LiveFeed(lambda: Capture(int(device[1])), Patience(frozen_s=3))
+    if source.startswith("/dev/"):  # such as /dev/v4l/by-id/..., whose number can change
+        return LiveFeed(lambda: Capture(_number_of(source)), Patience(frozen_s=3))
+    scheme, separator, _ = source.partition("://")
+    if not separator:
+        return FileFeed(Path(source))
+    if scheme.lower() not in _STREAMS:
+        raise ReaderError(
+            f"A camera can't be read over {scheme}://. Use a camera's index, such as 0, "
+            f"a video file, or a URL that starts with {', '.join(_STREAMS)}."
+        )
+    # An encoder repeats a still scene exactly, until its next key frame.
+    return LiveFeed(lambda: Capture(source), Patience(frozen_s=10))
+
+
+def _number_of(device: str) -> int:
+    found = re.fullmatch(r"video([0-9]+)", Path(device).resolve().name)
+    if not found:
+        raise FileNotFoundError(device)
+    return int(found[1])
+
+
+class FileFeed:
+    """Plays a video at its own pace, once. It slows down rather than skip a frame."""
+
+    is_live = False
+
+    def __init__(self, path: Path) -> None:
+        try:
+            video = Video(path)
+        except FileNotFoundError:
+            raise ReaderError(
+                f"{path}: no such video. For a camera, give its index, such as 0, or its URL."
+            ) from None
+        self._frames, self._rate = enumerate(video.frames()), video.rate
+        self._started_at: float | None = None
+        self._ended = False
+        self._stopped = threading.Event()
+
+    def next(self) -> Frame | Fault | None:
+        if self._ended:
+            self._stopped.wait()
+            return None
+        try:
+            number, picture = next(self._frames)
+        except (StopIteration, ReaderError) as end:
+            self._ended = True
+            return Fault(str(end) or "The video has ended.")
+        self._started_at = self._started_at or time.monotonic()
+        at = number / self._rate
+        if self._stopped.wait(max(self._started_at + at - time.monotonic(), 0)):
+            return None
+        return Frame(picture, at)
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+
+class LiveFeed:
+    """Drains the camera as fast as it sends, so that its own buffers never go stale."""
+
+    is_live = True
+
+    def __init__(self, connect: Callable[[], Camera], patience: Patience) -> None:
+        self._connect, self._patience = connect, patience
+        self._changed = threading.Condition()
+        self._backlog: deque[Frame | Fault] = deque()
+        self._thread: threading.Thread | None = None
+        self._stopped = False
+        self._heard_at = 0.0  # when a call into the camera last returned
+        self._newest: Frame | None = None
+        self._taken_at: float | None = None
+
+    def next(self) -> Frame | Fault | None:
+        with self._changed:
+            if self._thread is None or time.monotonic() - self._heard_at > self._patience.blocked_s:
+                self._heard_at = time.monotonic()
+                self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
+                self._thread.start()
+            wait_s = self._patience.silent_s * (1 if self._newest else 3)  # opening is slow
+            self._changed.wait_for(lambda: self._stopped or self._backlog, wait_s)
+            if self._stopped:
+                return None
+            if not self._backlog:
+                self._taken_at = None
+                return Fault("The camera sends no pictures. Check its power and cable.")
+            event = self._backlog.popleft()
+            if isinstance(event, Fault):
+                self._taken_at = None
+                return event
+            gap_s = 0 if self._taken_at is None else event.at - self._taken_at
+            self._taken_at = event.at
+            return event._replace(after_gap=event.after_gap and gap_s > _LONGEST_GAP_S)
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopped = True
+            self._changed.notify_all()
+            thread = self._thread
+        if thread is not None:  # Python aborts if it exits while OpenCV is in the midst of a frame
+            thread.join(0.5)
+
+    def _is_wanted(self) -> bool:
+        return not self._stopped and self._thread is threading.current_thread()
+
+    def _run(self) -> None:
+        while self._is_wanted():
+            reason = "The camera can't be reached. Check its power, cable and address."
+            try:
+                camera = self._connect()
+            except OSError:
+                pass
+            else:
+                try:
+                    reason = self._drain(camera) or reason
+                finally:
+                    camera.close()
+            self._put(Fault(reason))
+            with self._changed:
+                self._changed.wait_for(lambda: self._stopped, self._patience.retry_s)
+
+    def _drain(self, camera: Camera) -> str | None:
+        repeats, moving = 0, self._newest is None
+        while self._is_wanted() and (picture := camera.read()) is not None:
+            newest = self._newest
+            # No sensor gives the same picture twice, but a driver does once it has lost one.
+            same = newest is not None and _identical(picture, newest.picture)
+            repeats, moving = (repeats + 1, moving) if same else (0, True)
+            if repeats >= self._patience.frozen_s * camera.rate:
+                return "The camera's picture is frozen. Check its cable, or restart it."
+            self._heard_at = time.monotonic()
+            if moving:
+                self._put(Frame(picture, newest.at + 1 / camera.rate if newest else 0))
+        return None
+
+    def _put(self, event: Frame | Fault) -> None:
+        with self._changed:
+            if not self._is_wanted():
+                return
+            self._heard_at = time.monotonic()
+            if isinstance(event, Frame):
+                self._newest = event
+            if len(self._backlog) >= _BACKLOG:
+                self._thin()
+            self._backlog.append(event)
+            self._changed.notify_all()
+
+    def _thin(self) -> None:
+        """Drops every other frame, so that a card in the backlog is still seen, if less often."""
+        self._backlog = deque(
+            event._replace(after_gap=True) if isinstance(event, Frame) else event
+            for event in list(self._backlog)[1::2]
+        )
+
+
+def _identical(picture: Picture, other: Picture) -> bool:
+    return np.array_equal(picture[::8], other[::8])

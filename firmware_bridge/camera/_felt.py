@@ -1,0 +1,137 @@
+"""Learns what the empty table looks like, and so tells what lies on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from firmware_bridge.camera._outlines import Outline, contours_in, filled, outlines_of, skin_in
+from firmware_bridge.camera._pose import Picture
+
+_DIFFERENT = 26  # levels of 255, in any one colour
+_SETTLE_S = 4  # after this long, whatever lies still and is no card is part of the table
+_SPECK = np.ones((3, 3), np.uint8)
+_EDGE = np.ones((5, 5), np.uint8)
+_SUM = np.ones((1, 4), np.float32)  # of the three colours, and one so that none is zero
+
+
+@dataclass(frozen=True)
+class Scene:
+    """One frame, much reduced. Places are given in the pixels of the full frame."""
+
+    at: float  # seconds
+    still: bool  # nothing has moved since the frame before
+    picture: Picture
+    shrink: float
+    covered: Picture  # where the felt doesn't show
+    skin: Picture
+    outlines: Sequence[Outline]
+
+    def shows(self, x: float, y: float) -> bool:
+        rows, columns = self.covered.shape
+        return 0 <= x / self.shrink < columns and 0 <= y / self.shrink < rows
+
+    def cover(self, x: float, y: float, radius: float) -> float:
+        """The part of a place where the felt doesn't show."""
+        return share(self.covered[self._window(x, y, radius)])
+
+    def hand(self, x: float, y: float, radius: float) -> float:
+        window = self._window(x, y, radius)
+        return share(self.skin[window] & self.covered[window])
+
+    def change(self, since: Picture, x: float, y: float, radius: float) -> float:
+        """The part of a place that differs from an earlier scene's picture."""
+        window = self._window(x, y, radius)
+        now, then = self.picture[window], since[window]
+        if not now.size:
+            return 1
+        # A shadow or the camera's exposure changes the light, not the card.
+        gain = np.clip((now.mean() + 1) / (then.mean() + 1), 0.7, 1.4)
+        return share(differing(now, cv2.convertScaleAbs(then, alpha=gain)))
+
+    def _window(self, x: float, y: float, radius: float) -> tuple[slice, slice]:
+        x, y, radius = x / self.shrink, y / self.shrink, max(radius / self.shrink, 2)
+        rows, columns = (
+            slice(max(round(middle - radius), 0), max(round(middle + radius), 0))
+            for middle in (y, x)
+        )
+        return rows, columns
+
+
+class Felt:
+    """Starts from the first frame, whatever is in it, and corrects itself as things leave."""
+
+    def __init__(self, first: Picture, shrink: float) -> None:
+        self._felt = first.copy()
+        self._shrink = shrink
+
+    def survey(
+        self, picture: Picture, at: float, still_s: float, cards: Sequence[Picture]
+    ) -> Scene:
+        """`cards` are the places where cards are known to lie, which never become felt."""
+        covered = self._covered(picture)
+        skin = skin_in(picture)
+        outlines: list[Outline] = []
+        for patch in contours_in(covered):
+            area = filled(patch, picture)
+            holds_card = any(
+                cv2.pointPolygonTest(patch, (place / self._shrink).tolist(), False) >= 0
+                for place in cards
+            )
+            # When the lamps change, the whole table is one patch, cards and all.
+            settled = still_s > _SETTLE_S and (not holds_card or share(area) > 0.6)
+            if settled or self._has_left(area, picture):
+                cv2.copyTo(picture, cv2.dilate(area, _EDGE), self._felt)
+                covered &= ~area
+            else:
+                outlines += outlines_of(patch, picture, skin)
+        if still_s > 0:  # follow slow changes of light
+            drifted = cv2.addWeighted(self._felt, 0.8, picture, 0.2, 0)
+            cv2.copyTo(drifted, cv2.bitwise_not(cv2.dilate(covered, _EDGE)), self._felt)
+        outlines = [it._replace(corners=(it.corners + 0.5) * self._shrink) for it in outlines]
+        return Scene(at, still_s > 0, picture, self._shrink, covered, skin, outlines)
+
+    def _covered(self, picture: Picture) -> Picture:
+        different = differing(picture, self._felt)
+        felt = self._felt
+        if share(different) > 0.1:  # perhaps the camera has changed its exposure
+            ratios = (picture[::6, ::6] + 4.0) / (felt[::6, ::6] + 4.0)
+            gain = np.median(ratios.reshape(-1, 3), axis=0).clip(0.5, 2)
+            relit = cv2.transform(felt, np.diag(gain))
+            if share(again := differing(picture, relit)) < min(share(different), 0.5):
+                felt, different = relit, again
+        if not different.any():
+            return different
+        return cv2.morphologyEx(
+            cv2.subtract(different, _shadows(picture, felt)), cv2.MORPH_CLOSE, _SPECK
+        )
+
+    def _has_left(self, area: Picture, picture: Picture) -> bool:
+        """Whether a patch is where something was, not where something is: its edge is gone."""
+        rim = cv2.morphologyEx(area, cv2.MORPH_GRADIENT, _SPECK)
+        if share(area) > 0.85:  # it has no rim to speak of
+            return _contrast(picture, area) < min(_contrast(self._felt, area) / 3, 10)
+        return _contrast(picture, rim) < _contrast(self._felt, rim) / 2
+
+
+def differing(picture: Picture, other: Picture, by: int = _DIFFERENT) -> Picture:
+    alike = cv2.inRange(cv2.absdiff(picture, other), np.zeros(3), np.full(3, float(by)))
+    return cv2.bitwise_not(alike)
+
+
+def _shadows(picture: Picture, felt: Picture) -> Picture:
+    """Where the picture has the felt's colour, only darker."""
+    light, full = (cv2.transform(it.astype(np.float32), _SUM) for it in (picture, felt))
+    part = cv2.divide(light, full)
+    dimmed = cv2.multiply(felt, cv2.merge([part] * 3), dtype=cv2.CV_8U)
+    darker = cv2.inRange(part, np.array(0.45), np.array(1.0))
+    return cv2.bitwise_and(darker, ~differing(picture, dimmed, by=12))
+
+
+def _contrast(picture: Picture, where: Picture) -> float:
+    return max(cv2.mean(cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, _EDGE), where))
+
+
+def share(mask: Picture) -> float:
+    return int(np.count_nonzero(mask)) / max(mask.size, 1)

@@ -1,0 +1,134 @@
+"""Opens pictures and videos, refusing what is too large before decoding it."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from firmware_bridge._reading import ReaderError
+from firmware_bridge.camera._opencv import Capture
+from firmware_bridge.camera._pose import BEYOND, Picture
+
+_MOST_PICTURE_BYTES = 100_000_000
+_MOST_PICTURE_PIXELS = 80_000_000
+_MOST_FRAME_PIXELS = 4096 * 2304
+_LONGEST_SIDE = 2560  # a larger picture is reduced to this
+_PICTURE_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "PPM")
+_SUPPORTED = "Use a JPEG, PNG, WebP, BMP or TIFF picture, or an MP4, MOV, AVI, MKV or WebM video."
+# Left to itself FFmpeg opens nearly anything: it plays text as video, and follows playlists.
+_VIDEO = re.compile(
+    rb"....(ftyp(?!hei|mif1|avif)|moov|mdat|wide|free)|RIFF....AVI |\x1a\x45\xdf\xa3|FLV\x01|OggS"
+    rb"|\x00\x00\x01\xba|\x00\x00\x00\x01[\x09\x27\x40\x67]|\x30\x26\xb2\x75|(G.{187}){3}",
+    re.DOTALL,
+)
+_SKIPS = 30  # damaged frames in a row that are passed over in search of a good one
+
+
+def is_video(path: Path) -> bool:
+    """Goes by what the file holds, whatever its name."""
+    if path.exists() and not path.is_file():
+        raise ReaderError(f"{path}: this is not a file. Name the pictures or videos themselves.")
+    with path.open("rb") as file:
+        start = file.read(1024)
+    if not start:
+        raise ReaderError(f"{path}: the file is empty. Copy or record it again.")
+    return _VIDEO.match(start) is not None
+
+
+def read_picture(path: Path) -> Picture:
+    if path.stat().st_size > _MOST_PICTURE_BYTES:
+        raise _too_large(path)
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        try:
+            with Image.open(file, formats=_PICTURE_FORMATS) as image:
+                if image.width * image.height > _MOST_PICTURE_PIXELS:
+                    raise _too_large(path)
+                image.draft(None, (_LONGEST_SIDE // 2,) * 2)
+                picture = _colours(ImageOps.exif_transpose(image) or image)
+        except Image.DecompressionBombError:
+            raise _too_large(path) from None
+        except UnidentifiedImageError:
+            raise ReaderError(
+                f"{path}: this is no picture or video that can be read. {_SUPPORTED}"
+            ) from None
+        except (OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
+            raise ReaderError(
+                f"{path}: the picture is damaged or cut short. Copy or take it again."
+            ) from error
+    return picture
+
+
+def _colours(image: Image.Image) -> Picture:
+    if image.mode.startswith("I"):  # converting 16 bits would clip them, not scale them
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        backing = Image.new("RGBA", image.size, BEYOND)
+        image = Image.alpha_composite(backing, image.convert("RGBA"))
+    image = image.convert("RGB")
+    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    return cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR)
+
+
+def _too_large(path: Path) -> ReaderError:
+    return ReaderError(
+        f"{path}: the picture is too large. Reduce it to {_MOST_PICTURE_PIXELS // 10**6} "
+        f"megapixels and {_MOST_PICTURE_BYTES // 10**6} MB at most."
+    )
+
+
+class Video:
+    def __init__(self, path: Path) -> None:
+        if not is_video(path):
+            raise ReaderError(
+                f"{path}: this is not a video. Use an MP4, MOV, AVI, MKV or WebM file."
+            )
+        self._path = path
+        self._capture = Capture(str(path.resolve()))  # a name with a colon would pass for a URL
+        self.rate, self.length = self._capture.rate, self._capture.length
+        width, height = self._capture.size
+        if not self._capture.is_open:
+            raise self._damaged(0)
+        if width * height > _MOST_FRAME_PIXELS:
+            self._capture.close()
+            raise ReaderError(
+                f"{path}: frames of {width}×{height} are too large. The most is 4096×2304."
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._capture.close()
+
+    def frames(self) -> Iterator[Picture]:
+        """Ends in an error if part of the video is missing, because cards may be too."""
+        count, skipped, reached_s = 0, 0, 0.0
+        while skipped < _SKIPS:
+            frame = self._capture.read()
+            if frame is None:
+                skipped += 1
+                continue
+            if skipped > 2:
+                raise self._damaged(count)
+            count, skipped, reached_s = count + 1, 0, self._capture.position_s
+            yield frame
+        # The length is often an estimate, from a duration that includes the sound.
+        slack = 2 + min(0.05 * self.length, self.rate)
+        if not count or max(count, reached_s * self.rate) < self.length - slack:
+            raise self._damaged(count)
+
+    def _damaged(self, frames: int) -> ReaderError:
+        if frames:
+            return ReaderError(
+                f"{self._path}: the video is damaged or cut short at {frames / self.rate:.1f} s, "
+                "so later cards are missing. Copy it again."
+            )
+        return ReaderError(
+            f"{self._path}: the video is damaged, cut short, or in a codec that can't be read. "
+            "Copy it again, or convert it to H.264."
+        )

@@ -1,0 +1,91 @@
+"""Finds a card by its shape alone, for when it is blurred or face down."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from firmware_bridge.camera._pose import Picture
+
+SMALLEST = 0.008  # of the picture's area
+_SPECK = np.ones((3, 3), np.uint8)
+
+
+class Outline(NamedTuple):
+    corners: Picture  # four rows of x and y
+    whole: bool  # the picture's edge doesn't cut it, and it has a card's proportions
+    face_up: bool
+
+    @property
+    def centre(self) -> Picture:
+        centre: Picture = self.corners.mean(axis=0)
+        return centre
+
+    @property
+    def reach(self) -> float:
+        return math.dist(self.corners[0], self.corners[2]) / 2
+
+
+def contains(corners: Picture, x: float, y: float, margin: float = 0) -> bool:
+    return cv2.pointPolygonTest(corners.astype(np.float32), (float(x), float(y)), True) >= -margin
+
+
+def skin_in(picture: Picture) -> Picture:
+    hsv = cv2.cvtColor(picture, cv2.COLOR_BGR2HSV)
+    return cv2.inRange(hsv, np.array((2, 56, 40)), np.array((19, 200, 255)))
+
+
+def contours_in(mask: Picture) -> list[Picture]:
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return [contour for contour in contours if cv2.contourArea(contour) >= SMALLEST * mask.size]
+
+
+def filled(contour: Picture, like: Picture) -> Picture:
+    return cv2.drawContours(np.zeros(like.shape[:2], np.uint8), [contour], 0, (255,), cv2.FILLED)
+
+
+def outlines_of(patch: Picture, picture: Picture, skin: Picture) -> list[Outline]:
+    """The cards in one patch of things on the felt, which may include the hand that holds one."""
+    # Paper under a warm lamp has the colour of skin, so the patch is tried whole first.
+    if (outline := _outline(patch, picture, skin, least_fill=0.9)) is not None:
+        return [outline]
+    rest = cv2.morphologyEx(cv2.subtract(filled(patch, picture), skin), cv2.MORPH_OPEN, _SPECK)
+    parts = (_outline(part, picture, skin, least_fill=0.68) for part in contours_in(rest))
+    return [outline for outline in parts if outline is not None]
+
+
+def _outline(
+    contour: Picture, picture: Picture, skin: Picture, least_fill: float
+) -> Outline | None:
+    hull = cv2.convexHull(contour)
+    box = cv2.minAreaRect(hull)
+    short, long = sorted(box[1])
+    area, hull_area = cv2.contourArea(contour), cv2.contourArea(hull)
+    if area < least_fill * hull_area or long > 3.5 * short:
+        return None
+    left, top, width, height = cv2.boundingRect(hull)
+    rows, columns = picture.shape[:2]
+    cut = min(left, top, columns - left - width, rows - top - height) <= 0
+    # A chip fills 79% of its box. The picture's edge can leave any part of a card.
+    if hull_area < (0.6 if cut else 0.86) * short * long:
+        return None
+    inside = cv2.erode(filled(contour, picture), _SPECK, iterations=2) > 0
+    if not inside.any():
+        return None
+    face_up = _is_face(picture[inside])
+    whole = not cut and 1.12 < long / short < 2.1
+    if not face_up and (skin[inside].mean() > 160 or not (whole or cut)):
+        return None
+    return Outline(cv2.boxPoints(box), whole, face_up)
+
+
+def _is_face(pixels: Picture) -> bool:
+    """Whether they are mostly pale paper, with some ink."""
+    pallor = np.minimum(np.minimum(pixels[:, 0], pixels[:, 1]), pixels[:, 2])
+    level = float(np.partition(pallor, len(pallor) * 9 // 10)[len(pallor) * 9 // 10])
+    paper = pallor >= 0.8 * level
+    colour = pixels[paper].mean(axis=0)
+    if level < 60 or colour.min() < 0.62 * colour.max():
+        return False
+    return bool(paper.mean() > 0.33 and (pallor < 0.8 * np.median(pallor[paper])).mean() > 0.008)

@@ -1,0 +1,138 @@
+"""A camera as a table's reader."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import cv2
+
+from firmware_bridge._reading import Deliver, Reading
+from firmware_bridge.camera._feed import Fault, Feed, Frame, feed_for
+from firmware_bridge.camera._light import picture_warnings
+from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._recognizer import Recognizer, Sighting, distinct_cards
+from firmware_bridge.camera._recordings import annotate
+from firmware_bridge.camera._tracker import jpeg
+from firmware_bridge.camera._watcher import Region, Sight, Watcher, check_region, within
+
+_log = logging.getLogger(__name__)
+
+_ONLINE = Reading("online")
+_AIMING = Reading("offline", "The camera is being aimed, and deals no card until that is done.")
+_GAP = Reading(
+    "trouble",
+    "The computer fell behind the camera, and a card may have passed unseen. Check the felt.",
+    "camera-behind",
+)
+_FAILED = Reading(
+    "trouble",
+    "A picture couldn't be read, and a card may be missing. Check the felt.",
+    "camera-failed",
+)
+_AIMING_LAPSES_S = 3
+_VIEW_PIXELS = 960
+
+
+class View(NamedTuple):
+    jpeg: bytes  # the newest frame, with what is read marked on it
+    cards: list[str]
+    warnings: list[str]  # of blur, dark, glare and small
+    region: Region | None
+
+
+class CameraReader:
+    """Bad settings are refused here and now. An absent camera is only offline."""
+
+    def __init__(
+        self,
+        source: str | Feed,
+        *,
+        region: Region | None = None,
+        burns_read: bool = True,
+        sight: Sight | None = None,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        # Other threads only ever replace these, and `run` takes them up at its next frame.
+        self._region = check_region(region)
+        self._burns_read = burns_read
+        self._aiming_until = -float("inf")
+        self._feed = feed_for(source) if isinstance(source, str) else source
+        self._sight = sight or Recognizer().sight
+        self._clock = clock
+        self._watcher: Watcher | None = None
+        self._framing: object = None
+        self._state: Reading | None = None
+        self._newest: tuple[Picture, Region | None, Sequence[Sighting]] | None = None
+
+    def run(self, deliver: Deliver) -> None:
+        try:
+            while (event := self._feed.next()) is not None:
+                readings = self._fault(event) if isinstance(event, Fault) else self._frame(event)
+                if readings:
+                    deliver(readings)
+            if readings := self._settle():
+                deliver(readings)
+        finally:
+            self.stop()
+
+    def stop(self) -> None:
+        self._feed.stop()
+
+    def set_region(self, region: Region | None) -> None:
+        self._region = check_region(region)
+
+    def set_burns_read(self, burns_read: bool) -> None:
+        self._burns_read = burns_read
+
+    def set_aiming(self, aiming: bool) -> None:
+        """While aiming, cards are read but not dealt. It lapses in seconds unless set again."""
+        self._aiming_until = self._clock() + _AIMING_LAPSES_S if aiming else -float("inf")
+
+    def view(self) -> View | None:
+        """None while there is no picture."""
+        if (newest := self._newest) is None:
+            return None
+        picture, region, sightings = newest
+        watched, marked = within(picture, region), picture.copy()
+        within(marked, region)[:] = annotate(watched, sightings)
+        return View(
+            jpeg(marked, _VIEW_PIXELS),
+            distinct_cards(sightings),
+            picture_warnings(watched, sightings),
+            self._region,
+        )
+
+    def _fault(self, fault: Fault) -> list[Reading]:
+        self._newest = None
+        return [*self._settle(), *self._become(Reading("offline", fault.reason))]
+
+    def _frame(self, frame: Frame) -> list[Reading]:
+        region, aiming = self._region, self._clock() < self._aiming_until
+        framing = frame.picture.shape, region
+        readings: list[Reading] = []
+        if framing != self._framing or aiming != (self._state == _AIMING):
+            readings += self._settle()
+        if self._watcher is None or framing != self._framing:
+            # Only at the start of a recording is a card that lies in view surely a new one.
+            fresh = self._framing is None and not self._feed.is_live
+            self._watcher = Watcher(self._sight, burns_read=self._burns_read, deals_first=fresh)
+            self._framing = framing
+        watcher = self._watcher
+        readings += self._become(_AIMING if aiming else _ONLINE)
+        watcher.tracker.burns_read = self._burns_read
+        try:
+            seen = [_GAP] * frame.after_gap + watcher.watch(within(frame.picture, region), frame.at)
+        except (cv2.error, ArithmeticError, ValueError):
+            _log.exception("A frame couldn't be read")
+            self._watcher, seen = None, [_FAILED]
+        self._newest = frame.picture, region, watcher.sightings
+        return readings if aiming else readings + seen
+
+    def _settle(self) -> list[Reading]:
+        readings = self._watcher.tracker.settle() if self._watcher else []
+        return [] if self._state == _AIMING else readings
+
+    def _become(self, state: Reading) -> list[Reading]:
+        changed, self._state = state != self._state, state
+        return [state] if changed else []

@@ -1,0 +1,108 @@
+"""The cards in a picture or a video file."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from firmware_bridge._reading import ReaderError, Reading
+from firmware_bridge.camera._files import Video, read_picture
+from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._recognizer import Recognizer, Sighting, distinct_cards
+from firmware_bridge.camera._tracker import jpeg
+from firmware_bridge.camera._watcher import Region, Watcher, check_region, within
+
+_SURE, _UNSURE = (60, 170, 0), (0, 130, 255)
+
+
+class Dealt(NamedTuple):
+    code: str
+    at: float  # seconds into the video
+    picture: bytes | None
+
+
+class Still(NamedTuple):
+    cards: list[str]
+    picture: Picture
+    sightings: list[Sighting]
+
+    def annotated(self) -> bytes:
+        return jpeg(annotate(self.picture, self.sightings), longest=max(self.picture.shape))
+
+
+class PictureReader:
+    def __init__(self, region: Region | None = None) -> None:
+        self._recognizer = Recognizer()
+        self._region = check_region(region)
+
+    def read(self, path: Path) -> Still:
+        picture = within(read_picture(path), self._region)
+        sightings = self._recognizer.sight(picture, thorough=True)
+        return Still(distinct_cards(sightings), picture, sightings)
+
+
+def annotate(picture: Picture, sightings: Sequence[Sighting]) -> Picture:
+    """A copy, with each index boxed and named."""
+    marked = picture.copy()
+    zoom = max(max(picture.shape) / 1100, 0.5)
+    line = max(round(2 * zoom), 1)
+    for sighting in sightings:
+        colour = _UNSURE if "?" in sighting.code else _SURE
+        corners = (-0.4, -0.6), (0.4, -0.6), (0.4, 0.6), (-0.4, 0.6)
+        box = np.array([sighting.pose.place(*corner) for corner in corners], np.int32)
+        cv2.polylines(marked, [box], True, colour, line, cv2.LINE_AA)
+        (width, height), _ = cv2.getTextSize(sighting.code, cv2.FONT_HERSHEY_SIMPLEX, zoom, line)
+        x = min(max(int(box[:, 0].max()) + 4, 0), picture.shape[1] - width - 8)
+        y = min(max(int(sighting.y), height + 8), picture.shape[0] - 8)
+        cv2.rectangle(marked, (x, y - height - 6), (x + width + 8, y + 6), colour, cv2.FILLED)
+        font, white = cv2.FONT_HERSHEY_SIMPLEX, (255, 255, 255)
+        cv2.putText(marked, sighting.code, (x + 4, y), font, zoom, white, line, cv2.LINE_AA)
+    return marked
+
+
+def cards_in_video(path: Path | str, *, burns_read: bool = True) -> Iterator[str]:
+    """The cards in the order dealt."""
+    return (card.code for card in read_video(Path(path), burns_read=burns_read))
+
+
+def read_video(
+    path: Path,
+    *,
+    region: Region | None = None,
+    burns_read: bool = True,
+    progress: Callable[[int, int], object] = lambda _done, _length: None,
+) -> Iterator[Dealt]:
+    """A damaged video gives the cards up to the damage, and then the error."""
+    region = check_region(region)
+    watcher = Watcher(Recognizer().sight, burns_read=burns_read)
+    # An unread card may yet be read, so it waits here for its value or the next card.
+    unread: dict[int | None, Dealt] = {}
+    at, failure = 0.0, None
+
+    def dealt(readings: Iterable[Reading]) -> Iterator[Dealt]:
+        for reading in readings:
+            if reading.kind == "value" and reading.ref in unread:
+                yield unread.pop(reading.ref)._replace(code=reading.text)
+            elif reading.kind == "card":
+                yield from unread.values()
+                unread.clear()
+                card = Dealt(reading.text, at, reading.picture)
+                if reading.ref is None:
+                    yield card
+                else:
+                    unread[reading.ref] = card
+
+    with Video(path) as video:
+        try:
+            for number, frame in enumerate(video.frames()):
+                at = number / video.rate
+                yield from dealt(watcher.watch(within(frame, region), at))
+                progress(number + 1, video.length)
+        except ReaderError as error:
+            failure = error
+    yield from dealt(watcher.tracker.finish())
+    yield from unread.values()
+    if failure:
+        raise failure

@@ -1,0 +1,195 @@
+"""One physical card, followed from frame to frame: where it is, and what it is thought to be."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from firmware_bridge.camera._felt import Scene
+from firmware_bridge.camera._outlines import Outline, contains
+from firmware_bridge.camera._pose import Picture, Pose
+from firmware_bridge.camera._recognizer import Sighting
+
+UNREAD = "??"
+_MAJORITY = 4  # frames for a rank or a suit, for each frame against it
+_FORESIGHT_S = 0.2  # how long a card that is lost from sight is taken to keep its course
+
+
+@dataclass
+class Corner:
+    pose: Pose
+    picture: Picture | None  # the scene in which it was read, unless the card has moved since
+    buried: bool = False  # a later card lies on it
+
+    def is_at(self, pose: Pose) -> bool:
+        near = math.dist(self.pose[:2], pose[:2]) < 0.25 * pose.size
+        return near and turn_between(self.pose, pose) < 0.3
+
+    def looks_the_same(self, scene: Scene) -> bool:
+        x, y, size, _ = self.pose
+        return self.picture is not None and scene.change(self.picture, x, y, size / 2) < 0.06
+
+
+class Track:
+    """Distances are in reaches: from a card's centre to its corner."""
+
+    def __init__(self, number: int, scene: Scene, centre: Picture, reach: float) -> None:
+        self.number = number
+        self.centre, self.reach = centre, reach
+        self.velocity: Picture | None = None  # pixels a second
+        self.corners: list[Corner] = []
+        self.outline: Outline | None = None
+        self.first_at = self.seen_at = self.moved_at = scene.at
+        self.picture = scene.picture  # of the scene in which it was last seen
+        self.bare_since: float | None = None
+        self.under: Track | None = None
+        self.laid_at: Picture | None = None  # where it came to rest on other cards
+        self.rival: Track | None = None  # the card that was last read in this very place
+        self.strange_looks = 0  # at something unreadable, lying where this card was read
+        self.reported: str | None = None
+        self.crop: Picture | None = None
+        self.crop_merit = -1.0
+        self._ranks: Counter[str] = Counter()
+        self._suits: Counter[str] = Counter()
+        self._looks: Counter[str] = Counter()
+
+    def code(self, frames: int) -> str:
+        """What at least so many frames agree on."""
+        rank = _winner(self._ranks, frames)
+        return UNREAD if rank == "?" else rank + _winner(self._suits, frames)
+
+    @property
+    def named(self) -> bool:
+        return bool(self._ranks)
+
+    @property
+    def face_up(self) -> bool:
+        looks = self._looks
+        return self.named or looks["index"] >= 2 or looks["face"] >= max(2, looks["shape"] / 4)
+
+    @property
+    def is_card(self) -> bool:
+        """Whether it is a card beyond doubt, read or not."""
+        looks = self._looks
+        if looks["whole"] >= 2 or looks["face"] >= 3 or looks["pair"] >= 2:
+            return True
+        if self.rival:
+            return False
+        return looks["index"] >= 3 or (self.named and looks["index"] + looks["shape"] >= 2)
+
+    @property
+    def speed(self) -> float:
+        """In reaches a second."""
+        return 0 if self.velocity is None else math.hypot(*self.velocity) / self.reach
+
+    def travel(self, at: float) -> Picture:
+        """How far it should have gone since it was last seen."""
+        if self.velocity is None:
+            return np.zeros(2)
+        return self.velocity * min(at - self.seen_at, _FORESIGHT_S)
+
+    def stray(self, move: Picture, at: float) -> float:
+        """How far a move ends from the card's course, along which it may have stopped."""
+        travel = self.travel(at)
+        length = float(travel @ travel)
+        along = float(move @ travel) / length if length > 1 else 0
+        if self.speed > 6 and along * math.sqrt(length) < -0.9 * self.reach:
+            return math.inf  # a fast card doesn't leap backwards: this is the next one
+        return math.hypot(*(move - travel * min(max(along, 0), 1))) / self.reach
+
+    def covers(self, pose: Pose) -> bool:
+        if self.outline is not None and self.outline.whole:
+            return contains(self.outline.corners, pose.x, pose.y)
+        return math.dist(self.centre, pose[:2]) < 0.9 * self.reach
+
+    def see(self, scene: Scene, sightings: Sequence[Sighting], outline: Outline | None) -> None:
+        poses = [sighting.pose for sighting in sightings]
+        if scene.at > self.seen_at:
+            self._move(self._move_shown(scene, poses, outline), scene.at)
+        others = [
+            corner for corner in self.corners if all(same_card(corner.pose, pose) for pose in poses)
+        ]
+        self.corners = [*(Corner(pose, scene.picture) for pose in poses), *others][:4]
+        self.outline = outline
+        across = [pose for pose in poses if turn_between(pose, poses[0]) > 2]
+        if across:
+            far = max(across, key=lambda pose: math.dist(pose[:2], poses[0][:2]))
+            self.centre = np.add(far[:2], poses[0][:2]) / 2
+            self.reach = (math.dist(far[:2], poses[0][:2]) + far.size) / 2
+        elif outline is not None and (outline.whole or not self.corners):
+            self.centre = outline.centre
+            self.reach = outline.reach if outline.whole else max(self.reach, outline.reach)
+        self.seen_at, self.picture, self.bare_since = scene.at, scene.picture, None
+        self.strange_looks = 0
+        self._count(sightings, outline)
+
+    def _move_shown(self, scene: Scene, poses: Sequence[Pose], outline: Outline | None) -> Picture:
+        moves = [
+            np.subtract(pose[:2], corner.pose[:2])
+            for pose in poses
+            for corner in self.corners
+            if turn_between(pose, corner.pose) < 0.8
+        ]
+        travel = self.travel(scene.at)
+        if outline is not None and self.outline is not None:
+            travel = outline.centre - self.outline.centre
+        elif outline is not None and outline.whole:
+            travel = outline.centre - self.centre
+        # Of four corners, two face the same way: the one nearer the course is this one.
+        moves = [move for move in moves if self.stray(move, scene.at) < 2]
+        if moves:
+            return min(moves, key=lambda move: min(math.hypot(*move), math.dist(move, travel)))
+        if outline is not None:
+            return travel if self.outline is not None else outline.centre - self.centre
+        return np.zeros(2) if self.corners else centre_of(poses[0]) - self.centre
+
+    def _move(self, move: Picture, at: float) -> None:
+        self.velocity = move / (at - self.seen_at)
+        self.centre = self.centre + move
+        if math.hypot(*move) > 0.04 * self.reach:
+            self.moved_at = at
+            self.corners = [
+                Corner(it.pose._replace(x=it.pose.x + move[0], y=it.pose.y + move[1]), None)
+                for it in self.corners
+            ]
+
+    def _count(self, sightings: Sequence[Sighting], outline: Outline | None) -> None:
+        # A frame has one vote for each thing it says, so corners that disagree cancel out.
+        self._ranks.update({sighting.code[0] for sighting in sightings} - {"?"})
+        self._suits.update({sighting.code[1] for sighting in sightings} - {"?"})
+        self._looks.update(index=int(bool(sightings)), pair=int(len(sightings) > 1))
+        if outline is not None:
+            self._looks.update(shape=1, whole=int(outline.whole), face=int(outline.face_up))
+
+
+def centre_of(pose: Pose) -> Picture:
+    """Roughly where the middle of a card is, given one corner."""
+    return np.array(pose.place(0.7, 1.5))
+
+
+def turn_between(one: Pose, other: Pose) -> float:
+    return abs(math.remainder(one.angle - other.angle, math.tau))
+
+
+def same_card(one: Pose, other: Pose) -> bool:
+    """Whether two indices lie as different corners of one card can."""
+    if not 0.6 < one.size / other.size < 1 / 0.6:
+        return False
+    right, down = one.offset(other.x, other.y)
+    turn = turn_between(one, other)
+    if turn > math.pi - 0.5:
+        return 0.6 < down < 7 and abs(right) < min(1.6 * down, 5.5)
+    return turn < 0.35 and 1 < abs(right) < 5 and abs(down) < 0.25 * abs(right)
+
+
+def agree(code: str, other: str) -> bool:
+    return all("?" in pair or pair[0] == pair[1] for pair in zip(code, other, strict=True))
+
+
+def _winner(votes: Counter[str], frames: int) -> str:
+    for name, count in votes.most_common(1):
+        if count >= max(frames, _MAJORITY * (votes.total() - count)):
+            return name
+    return "?"
