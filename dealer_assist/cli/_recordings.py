@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from dealer_assist.cli._codes import load_codes
 from dealer_assist.game import MalformedError
 from dealer_assist.shoelog import Listed, ListedCard, ListedDecision, Note
 from firmware_bridge import ReaderError, Reading, read_capture
@@ -17,8 +18,6 @@ _VALUE_WAIT = 1000  # readings; a shoe sends a card's value within its round
 def cards_in_capture(
     file: BinaryIO, name: str, protocol: str, codes: str | None
 ) -> Iterator[Listed]:
-    from dealer_assist.cli._codes import load_codes
-
     cards = 0
     try:
         readings = read_capture(file, protocol, load_codes(codes or "rank-suit"))
@@ -37,11 +36,11 @@ def cards_in_capture(
         raise MalformedError(f"{name}: {error}") from None
 
 
-def cards_on_video(path: Path, name: str) -> Iterator[Listed]:
+def cards_on_video(path: Path, name: str, burns_read: bool) -> Iterator[Listed]:
     from firmware_bridge.camera import cards_in_video  # OpenCV is slow to load
 
     try:
-        yield from (ListedCard(card, name) for card in cards_in_video(path))
+        yield from (ListedCard(card, name) for card in cards_in_video(path, burns_read=burns_read))
     except ReaderError as error:
         raise MalformedError(str(error)) from None
 
@@ -52,8 +51,9 @@ def _with_values(readings: Iterable[Reading]) -> Iterator[Reading]:
     for reading in readings:
         if reading.kind != "value":
             waiting.append(reading)
-        elif drawn := next((it for it in waiting if it.ref == reading.ref), None):
-            waiting[waiting.index(drawn)] = Reading("card", reading.text)
+        elif drawn := [n for n, it in enumerate(waiting) if it.ref == reading.ref]:
+            # The latest, since refs start again whenever the reader does.
+            waiting[drawn[-1]] = Reading("card", reading.text)
         while waiting and (waiting[0].ref is None or len(waiting) > _VALUE_WAIT):
             yield waiting.popleft()
     yield from waiting

@@ -12,7 +12,14 @@ import click
 from dealer_assist.cli._progress import progress
 from dealer_assist.cli._recordings import VIDEO_SUFFIXES, cards_in_capture, cards_on_video
 from dealer_assist.cli._replay_output import FORMATS, Output, Tally, printable
-from dealer_assist.game import MOST_SEATS, DealerAssistError, MalformedError, RoundResult, commands
+from dealer_assist.game import (
+    MOST_SEATS,
+    DealerAssistError,
+    MalformedError,
+    RoundResult,
+    Rules,
+    commands,
+)
 from dealer_assist.shoelog import (
     Check,
     Event,
@@ -72,7 +79,8 @@ def replay(
         if protocol:
             return play_cards(cards_in_capture(file, name, protocol, codes), name, asked, seating)
         if name.lower().endswith(VIDEO_SUFFIXES):
-            return play_cards(cards_on_video(Path(file.name), name), name, asked, seating)
+            cards = cards_on_video(Path(file.name), name, (asked or Rules()).burns_read)
+            return play_cards(cards, name, asked, seating)
         return play_file(file, asked, seating, name)
 
     paths = [path for file in files for path in _paths_in(file, every_file=bool(protocol))]

@@ -209,7 +209,7 @@ def _begin_repair(round: Round) -> None:
     # A repair may take several steps, and what shows between them isn't meant to be paid.
     if not round.repairing:
         round.called = called_so_far(round)
-    round.repairing = round.corrected = True
+    round.repairing = True
 
 
 # What the moves share

@@ -42,7 +42,6 @@ class Round(Struct):
     alerts: tuple[str, ...] = ()
     dealer_was_dealt: bool = False  # once true, always: a result may have been seen
     void: bool = False
-    corrected: bool = False
     repairing: bool = False  # nothing but corrections since `called` was noted
     called: tuple[Call, ...] = ()  # what had been called before the latest repair
 

@@ -13,7 +13,7 @@ from dealer_assist.shoelog._events import (
 )
 from dealer_assist.shoelog._files import play_file
 from dealer_assist.shoelog._log import LogLine, read_log
-from dealer_assist.shoelog._parse import parse_command
+from dealer_assist.shoelog._parse import checked_text, parse_command
 from dealer_assist.shoelog._replay import play_cards
 from dealer_assist.shoelog._rows import Row, read_rows
 from dealer_assist.shoelog._rules import describe_rules, load_rules, parse_rules
@@ -31,6 +31,7 @@ __all__ = [
     "Note",
     "Row",
     "Seating",
+    "checked_text",
     "convert",
     "describe_rules",
     "load_rules",

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Literal
 
 from dealer_assist.game import LARGEST_STAKE, AmbiguousError, MalformedError, Money
-from dealer_assist.shoelog._text import quoted
+from dealer_assist.shoelog._text import narrowed, quoted
 
 DecimalMark = Literal[".", ","]
 
@@ -70,7 +70,7 @@ def decimal_mark_in(word: str) -> DecimalMark | None:
 
 def _split(text: str) -> tuple[bool, re.Match[str] | None]:
     """Whether the amount is negative, and the parts of its number."""
-    text = " ".join(_GROUPING_SPACE.sub("_", text).translate(_PLAIN).split())
+    text = " ".join(_GROUPING_SPACE.sub("_", narrowed(text)).translate(_PLAIN).split())
     if text.startswith("(") and text.endswith(")"):  # as accountants write a loss
         text = "-" + text[1:-1]
     signed = _SIGNED.fullmatch(text) if len(text) <= _LONGEST else None

@@ -10,7 +10,7 @@ from dealer_assist.shoelog._cards import card_from_columns, parse_cards
 from dealer_assist.shoelog._events import ListedCard, Note
 from dealer_assist.shoelog._log import split_time
 from dealer_assist.shoelog._rows import Row
-from dealer_assist.shoelog._text import at, quoted
+from dealer_assist.shoelog._text import at, narrowed, quoted
 
 SAMPLE = 50  # rows in which the header must stand
 
@@ -26,6 +26,7 @@ _HEADINGS = {
     "value": re.compile("(card)?(value|face)|code|read|dealt|drawn|result"),
 }
 _EMPTY_CELL = re.compile(r"(?<=[,;|])\s*(?=[,;|])")
+_NO_VALUE = re.compile(r"nan|n/?a|null|none|inf(inity)?|[-?]+|#[a-z].*", re.IGNORECASE)
 _CARD_COMMAND = re.compile(r"^card\s", re.IGNORECASE)
 _NAME_A_COLUMN = "head one column card, or two rank and suit"
 
@@ -179,8 +180,17 @@ def _cards_under(
                 continue
             raise at(here, error) from None
         # An empty shoe cell goes on with the shoe above, as in merged cells.
-        shoe = re.sub(r"^0+\B|[.,]0+$", "", _cell(row, columns.shoe).casefold()) or shoe
+        shoe = _shoe_in(_cell(row, columns.shoe), here) or shoe
         yield from (ListedCard(card, here, shoe) for card in cards)
+
+
+def _shoe_in(cell: str, where: str) -> str:
+    """So that `7`, `07` and `7.0` are one shoe."""
+    if _NO_VALUE.fullmatch(cell):
+        raise AmbiguousError(
+            f"{where}: {quoted(cell)} names no shoe: fill it in, or empty it for the shoe above"
+        )
+    return re.sub(r"^0+\B|[.,]0+$", "", narrowed(cell).casefold())
 
 
 def _cards_in(row: Row, columns: _Columns) -> tuple[Card, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dealer_assist.game import RANKS, UNREAD, Card, MalformedError
-from dealer_assist.shoelog._text import quoted
+from dealer_assist.shoelog._text import narrowed, quoted
 
 _NAMES = "two three four five six seven eight nine ten jack queen king ace"
 _RANKS = {
@@ -40,14 +40,15 @@ def parse_card(text: str) -> Card:
 
 
 def parse_cards(text: str) -> tuple[Card, ...]:
-    if not text.replace(" ", "").isalnum():
-        text = text.translate(_AS_SPACES)
+    if not (text.isascii() and text.replace(" ", "").isalnum()):
+        text = narrowed(text).translate(_AS_SPACES)
     words = iter(text.lower().split())
     return tuple([_CARDS.get(word) or _spelt_out(word, words) for word in words])
 
 
 def card_from_columns(rank: str, suit: str) -> Card:
     """With no suit the rank still settles; with no rank the card is unread."""
+    rank, suit = narrowed(rank), narrowed(suit)
     known_suit = _SUITS.get(suit.lower().rstrip("\ufe0e\ufe0f") or "?")
     if suit != UNREAD and not known_suit:
         raise MalformedError(f"{quoted(suit)} is not a suit: write S, H, D or C, a sign or a name")

@@ -39,11 +39,13 @@ def _play_text(
     start, texts = _look_at(rest, seating)
     if not texts:
         raise MalformedError(f"{name}: it holds no command and no card")
+    if start[0].startswith("# dealer-assist capture "):
+        raise MalformedError(f"{name}: this is a reader's raw capture: add --protocol")
     lines = chain(start, rest)
     if listed := _as_card_list(start, texts, lines, name, seating):
         yield from play_cards(listed, name, rules, seating)
         return
-    if seating != Seating():
+    if seating != Seating() and _command_in(texts[-1]):
         yield Note(f"{name}: a shoe log has its own seats, stakes and decisions, which stand")
     yield from play_log(lines, name, rules)
 
@@ -68,12 +70,12 @@ def _as_card_list(
     if _shows_a_log(_command_in(texts[-1]), seating):
         return None
     rows = _sample(text_rows(start, name))
-    if find_header(rows):
+    if find_header(rows) and (len(rows) > 1 or seating.seats):  # `card` alone is a bad command
         return cards_in_table(text_rows(lines, name), name)
     if _is_cards(texts[0]):
         return cards_in_text(lines, name)
     spaced = _sample(spaced_rows(start, name))
-    if len(spaced) > 1 and find_header(spaced[:1]):
+    if find_header(spaced[:1]) and seating.seats:
         return cards_in_table(spaced_rows(lines, name), name)
     if any(map(_is_cards, texts)) and len(rows[0].cells if rows else ()) < 2:
         return cards_in_text(lines, name)  # which names the line that isn't cards

@@ -5,8 +5,9 @@ import io
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import BinaryIO, cast
+from functools import partial
+from pathlib import Path
+from typing import Any, BinaryIO
 
 from dealer_assist.game import DealerAssistError, MalformedError
 
@@ -21,6 +22,7 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
 
@@ -39,32 +41,37 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:40] + "...")
 
 
-@contextmanager
-def opened(file: File) -> Iterator[io.BufferedReader]:
-    """The file's bytes, with `peek`. A file that was open already stays open."""
+def narrowed(text: str) -> str:
+    """With plain letters and digits for the full-width ones of East Asian keyboards."""
+    return text.translate(_FULL_WIDTH)
+
+
+def opened(file: File) -> io.BufferedReader:
+    """The file's bytes, with `peek`. Closing this leaves a file that was open already open."""
     if isinstance(file, str | os.PathLike):
-        with open(file, "rb") as stream:  # noqa: PTH123
-            yield stream
-    elif isinstance(file, io.BufferedReader):
-        yield file
-    else:
-        buffered: io.BufferedReader = io.BufferedReader(cast(io.RawIOBase, file))
-        try:
-            yield buffered
-        finally:
-            if not buffered.closed:
-                buffered.detach()
+        return Path(file).open("rb")
+    return io.BufferedReader(_Borrowed(file))
+
+
+class _Borrowed(io.RawIOBase):
+    def __init__(self, file: BinaryIO) -> None:
+        self._read = getattr(file, "read1", file.read)  # `read` waits for a pipe to fill
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
 
 
 def read_lines(stream: io.BufferedReader, name: str) -> Iterator[str]:
     """Each line in turn, with `\\n` for whatever ended it."""
     encoding = _encoding(stream.peek(4)[:4])
     errors = "surrogateescape" if encoding == "utf-8" else "replace"
-    text = io.TextIOWrapper(stream, encoding, errors)
-    number = 0
-    try:
-        while line := text.readline(LONGEST_LINE + 1):
-            number += 1
+    with io.TextIOWrapper(stream, encoding, errors) as text:
+        for number, line in enumerate(iter(partial(text.readline, LONGEST_LINE + 1), ""), 1):
             if "\0" in line:
                 raise MalformedError(
                     f"{name}:{number}: this is binary data, not text: save it as plain text"
@@ -76,9 +83,6 @@ def read_lines(stream: io.BufferedReader, name: str) -> Iterator[str]:
             if not line.isascii():
                 line = _INVISIBLE.sub("", _NOT_UTF8.sub(_as_windows_1252, line))
             yield line.removesuffix("\x1a")  # DOS's end-of-file mark
-    finally:
-        if not stream.closed:
-            text.detach()
 
 
 def _encoding(start: bytes) -> str:

@@ -19,10 +19,10 @@ LARGEST_TOML = 1_000_000  # characters
 # What a word processor or a web page makes of spaces and quotes.
 _TYPESET = str.maketrans("\u00a0\u2009\u202f\u3000“”„\u2018’", '    """\'\'')
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
+_KEY_AND_VALUE = "write each setting as key = value, and start a comment with #"
 _REMEDIES = {
     "Invalid value": 'put text in quotes, as in "standard"; write true and false in lower case',
     "Expected newline": 'write numbers as in 1000 or 12.50, and put anything else in "quotes"',
-    "Expected '='": "write each setting as key = value, and start a comment with #",
     "Unescaped": "put a Windows path in 'single quotes'",
     "Invalid hex": "put a Windows path in 'single quotes'",
     "Illegal character": "close the quotes on the same line",
@@ -58,7 +58,9 @@ def read_toml(file: File) -> dict[str, Any]:
         # The line itself isn't quoted: it may hold a password.
         position, cause = _POSITION.search(str(error)), _POSITION.sub("", str(error))
         number = (position and position[1]) or len(lines)
-        remedy = next((it for start, it in _REMEDIES.items() if cause.startswith(start)), "mend it")
+        remedy = next(
+            (it for start, it in _REMEDIES.items() if cause.startswith(start)), _KEY_AND_VALUE
+        )
         raise MalformedError(f"{name}:{number}: not TOML ({cause}): {remedy}") from None
     except (RecursionError, ValueError, ArithmeticError):
         raise MalformedError(f"{name}: a value is too long or too deeply nested") from None

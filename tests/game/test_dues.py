@@ -7,7 +7,8 @@ BEFORE_THE_WAR = "bet 1 10; bet 2 20 tie 2; card KS 9H 9D"
 def called(script):
     table = after(script)
     return [
-        f"{due.call.seat} {due.call.wager} {due.call.verb} {write_amount(due.call.net)} {due.standing}"
+        f"{due.call.seat} {due.call.wager} {due.call.verb} {write_amount(due.call.net)}"
+        + f" {due.standing}"
         + (f" by {write_amount(due.difference)}" if due.was else "")
         for due in dues(table.last if script.endswith("void") else table.round)
     ]

@@ -26,7 +26,7 @@ from tests.game.mishaps import any_command, any_rules
 
 @pytest.fixture(scope="module")
 def history():
-    """Each table, the command tried on it, its step if it was legal, and the table's bytes before."""
+    """Each table, the command tried on it, its step if legal, and the table's bytes before."""
     tried = []
     for seed in range(20):
         random = Random(seed)

@@ -117,11 +117,9 @@ def test_an_adjustment_rewrites_nothing():
     assert after("adjust 1 9 -5", closed) == closed
 
 
-def test_a_round_remembers_that_it_was_corrected_and_that_the_dealer_was_dealt():
-    early = after("bet 1 10; card KS").round
-    assert (early.corrected, early.dealer_was_dealt) == (False, False)
-    late = after("bet 1 10; card KS 2D; discard 2").round
-    assert (late.corrected, late.dealer_was_dealt) == (True, True)
+def test_a_round_remembers_that_the_dealer_was_dealt():
+    assert not after("bet 1 10; card KS").round.dealer_was_dealt
+    assert after("bet 1 10; card KS 2D; discard 2").round.dealer_was_dealt
 
 
 def test_a_serial_stays_with_its_card():

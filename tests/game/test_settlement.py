@@ -91,7 +91,8 @@ def test_the_tie_wager_is_paid_whatever_the_player_then_decides(decision):
 )
 def test_a_tie_wager_on_the_war_is_decided_by_the_war_cards(cards, expected):
     round = result(
-        f"rules standard tie_on_war=true; bet 1 10 tie 2; card 9S 9D; war 1 tie 3; card ?? ?? ?? {cards}"
+        f"rules standard tie_on_war=true; bet 1 10 tie 2; card 9S 9D; war 1 tie 3;"
+        f"card ?? ?? ?? {cards}"
     )
     assert money(round.seats[0]) == expected
 
