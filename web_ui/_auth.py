@@ -14,7 +14,7 @@ from web_ui._site import site
 
 View = TypeVar("View", bound=Callable[..., object])
 
-VISITOR = Caller("Visitor", "supervisor")
+_VISITORS = {"DEMO": Caller("Visitor", "supervisor"), "REPLAY": Caller("Visitor", "viewer")}
 
 # Wrong tries allowed in five minutes.
 _AT_ONE_BADGE, _FROM_ONE_PLACE, _FROM_ALL_STRANGERS, _BAD_TOKENS = 5, 20, 30, 30
@@ -127,8 +127,8 @@ def _from_cookie(secret: str) -> Identity | None:
 
 
 def _from_header(_request: object) -> Identity | None:
-    if site().mark:
-        return Identity(VISITOR, lambda: VISITOR)
+    if mark := site().mark:
+        return Identity(_VISITORS[mark], lambda: _VISITORS[mark])
     given = request.authorization
     if not (given and given.type == "bearer" and given.token):
         return None

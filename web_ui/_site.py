@@ -13,7 +13,7 @@ from dealer_assist.pit import Pit, Throttle
 @dataclass
 class Site:
     pit: Pit
-    # A marked site has throw-away data and no sign-in: whoever comes is a supervisor.
+    # A marked site has throw-away data and no sign-in.
     mark: Literal["DEMO", "REPLAY"] | None = None
     # The tables that a visitor deals, each with a way to draw a card from its emulated shoe.
     visitors_shoes: Mapping[str, Callable[[], None]] = field(default_factory=dict)

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -12,3 +13,20 @@ data_option = click.option(
     metavar="DIR",
     help="The data folder.  [default: your user's, which serve prints]",
 )
+
+
+def play_options(command: Callable[..., None]) -> Callable[..., None]:
+    play = click.option(
+        "--play",
+        type=click.Path(dir_okay=False, path_type=Path),
+        metavar="LOG",
+        help="Play a shoe log onto the screens instead, marked REPLAY. Nothing is kept.",
+    )
+    speed = click.option(
+        "--speed",
+        type=click.FloatRange(0.01),
+        default=1,
+        metavar="X",
+        help="With --play: this many times its recorded pace.",
+    )
+    return play(speed(command))

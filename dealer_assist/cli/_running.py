@@ -3,9 +3,13 @@
 import gc
 import logging
 import signal
+import socket
 import threading
+import webbrowser
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+
+import click
 
 from dealer_assist.pit import Reader
 from web_ui import Server, Site, create_app
@@ -17,6 +21,21 @@ def stop_signal() -> threading.Event:
     for kind in (signal.SIGINT, signal.SIGTERM):
         signal.signal(kind, lambda *_: stop.set())
     return stop
+
+
+def free_port(wanted: int) -> int:
+    """That port if it is free, else 0 for any."""
+    try:
+        socket.create_server(("127.0.0.1", wanted)).close()
+    except OSError:
+        return 0
+    return wanted
+
+
+def announce(url: str, open_browser: bool = False) -> None:
+    click.echo(f"Serving on {url}")
+    if open_browser:  # on a thread, since some browsers don't return until they are closed
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 
 def wait_for(stop: threading.Event) -> None:

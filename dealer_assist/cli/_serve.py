@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dealer_assist.cli._options import data_option
+from dealer_assist.cli._options import data_option, play_options
 from dealer_assist.shoelog import describe_rules, load_rules
 from firmware_bridge import PROTOCOLS, ReaderError
 
@@ -24,14 +24,7 @@ if TYPE_CHECKING:
 @click.option("--reader", metavar="SOURCE", help="A serial port, a pyserial URL or a camera.")
 @click.option("--protocol", type=click.Choice([*PROTOCOLS, "camera"]), help="[default: scanner]")
 @click.option("--rules", metavar="R", help='A preset with settings, "france decks=8", or a file.')
-@click.option("--play", type=Path, metavar="LOG", help="Show a shoe log instead, as demo does.")
-@click.option(
-    "--speed",
-    type=click.FloatRange(0, min_open=True),
-    default=1,
-    metavar="X",
-    help="With --play: this many times as fast.",
-)
+@play_options
 def serve(
     config_file: Path | None,
     data: Path,
@@ -44,7 +37,7 @@ def serve(
     speed: float,
 ) -> None:
     """Run real tables. With no --config there is one, with the id 1."""
-    from dealer_assist.cli._running import serving, stop_signal, wait_for
+    from dealer_assist.cli._running import announce, serving, stop_signal, wait_for
     from dealer_assist.pit import Config, Pit, TableSettings, load_config
     from web_ui import Site
 
@@ -64,7 +57,7 @@ def serve(
     stop = stop_signal()
     with Pit(config, data) as pit, serving(site := Site(pit), readers) as url:
         _describe(pit)
-        click.echo(f"Serving on {url}")
+        announce(url)
         if site.welcome_key:
             click.echo(f"Make the first supervisor, once, at {url}/welcome/{site.welcome_key}")
         wait_for(stop)

@@ -19,8 +19,7 @@ from dealer_assist.pit._errors import StaleError
 from dealer_assist.pit._hub import Bulletin, Hub
 from dealer_assist.pit._request import Request, check_adjustment, was_sent
 from dealer_assist.pit._table import Clock
-from dealer_assist.shoelog import write_command
-from dealer_assist.shoelog._parse import checked_text
+from dealer_assist.shoelog import checked_text, write_command
 
 
 class Desk:

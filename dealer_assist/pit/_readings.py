@@ -66,9 +66,9 @@ def in_mid_round(game: Table) -> bool:
 
 
 def _repeat(entries: Entries, origin: Origin, card: str) -> None:
-    standing = entries.standing
-    repeats = (it for it in standing.notices if it.kind == "repeat")
-    if not any(it.serial == standing.game.serial for it in repeats):
+    notices, game = entries.standing.notices, entries.standing.game
+    repeats = sum((it.kind, it.serial) == ("repeat", game.serial) for it in notices)
+    if repeats < game.rules.decks:  # any more can't be twins, and would flood the journal
         text = "A card was read twice and counted once."
         entries.note(origin, "repeat", text, Detail(cause="repeat", card=card))
 

@@ -19,7 +19,7 @@ from dealer_assist.game import DealerAssistError, IllegalError, MalformedError, 
 from dealer_assist.pit._access import ROLES, Caller, Role
 from dealer_assist.pit._config import TABLE_ID
 from dealer_assist.pit._errors import NotFoundError, NotSignedInError
-from dealer_assist.shoelog._parse import checked_text
+from dealer_assist.shoelog import checked_text
 
 FILE_NAME = "staff.db"
 _FORMAT = 1

@@ -62,6 +62,11 @@ class RunningTable:
                 self._enter(entries, command, request)
         return self._hub.snapshot(self.id)
 
+    def play_back(self, command: Command) -> None:
+        """A shoe log's command, as it stands: only for a table whose data is thrown away."""
+        with self._entering() as entries:
+            entries.command(Origin(self._clock(), "replay", "api"), command)
+
     def preview(self, command: Command, caller: Caller) -> Preview:
         caller.require("dealer")
         standing = self._standing

@@ -1,0 +1,104 @@
+"""The demo's dealers. They do what the screen says, so a visitor may interfere at will."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from random import Random
+
+from dealer_assist.game import DECK, Card, Command, DealerAssistError, commands, prompt
+from dealer_assist.pit import Caller, Request, RunningTable
+from firmware_bridge import ReaderError
+
+_STAKES = [100 * whole for whole in (10, 10, 15, 20, 25, 25, 50, 100)]
+_TIE_STAKE = 5_00
+# Seconds that the dealer leaves each call on the screen. Brisker than life, to be worth watching.
+_PAUSES = {"draw": 0.7, "decide": 2.0, "key": 2.0, "settle": 4.5, "shuffle": 4.0}
+_LONGEST_READ_S = 10
+
+
+class DemoShoe:
+    """The cards in one table's shoe."""
+
+    def __init__(self, table: RunningTable, show_to_reader: Callable[[Card], object]) -> None:
+        self._table, self._show_to_reader = table, show_to_reader
+        self._lock = threading.Lock()
+        self._cards: list[Card] = []
+        self._number = 0
+        self.drawn: dict[int, Card] = {}  # by serial: what the dealer sees on the felt
+
+    def draw(self) -> None:
+        with self._lock:
+            game = self._table.standing.game
+            full = DECK * game.rules.decks
+            if game.shoe.number != self._number or not self._cards:
+                self._cards, self._number = Random().sample(full, len(full)), game.shoe.number
+                self.drawn.clear()
+            if len(self._cards) == len(full) // 5 and game.rules.shuffler == "hand":
+                self._table.send(commands.Cut(), Request(_dealer_of(self._table)))
+            card = self.drawn[game.serial + 1] = self._cards.pop()
+            self._show_to_reader(card)
+
+
+class DemoDealer:
+    def __init__(self, table: RunningTable, shoe: DemoShoe, stop: threading.Event) -> None:
+        self._table, self._shoe, self._stop = table, shoe, stop
+        self._random = Random()
+
+    def take_over(self) -> None:
+        self._send(commands.Relief())
+        seats = range(1, self._table.standing.game.rules.seats + 1)
+        for seat in self._random.sample(seats, len(seats) * 2 // 3):
+            self._send(commands.Bet(seat, self._random.choice(_STAKES)))
+
+    def work(self) -> None:
+        while not self._stop.wait(self._pause()):
+            # A visitor may have got there first, or the demo may be stopping.
+            with suppress(DealerAssistError, ReaderError, OSError):
+                self._act()
+
+    def _pause(self) -> float:
+        return _PAUSES.get(prompt(self._table.standing.game).do, 1) * self._random.uniform(0.9, 1.2)
+
+    def _act(self) -> None:
+        game = self._table.standing.game
+        now = prompt(game)
+        if now.do == "key" and now.position:
+            card = self._shoe.drawn.get(game.round.serials[now.position - 1])
+            self._send(commands.Replace(now.position, card or self._random.choice(DECK)))
+        elif now.do == "decide" and now.seat:
+            at_war = self._random.random() < 0.85
+            self._send(commands.War(now.seat) if at_war else commands.Surrender(now.seat))
+        elif now.do in ("settle", "extra"):
+            self._send(commands.Next())
+            self._take_bets()
+        elif now.do in ("open", "bet"):
+            self.take_over()
+        elif now.do == "shuffle":
+            self._send(commands.Shuffle())
+        elif self._table.standing.reader == "online":
+            self._draw(game.serial)
+
+    def _draw(self, serial: int) -> None:
+        self._shoe.draw()
+        for _ in range(_LONGEST_READ_S * 20):
+            if self._table.standing.game.serial > serial or self._stop.wait(0.05):
+                return
+        self._send(commands.Draw((self._shoe.drawn[serial + 1],)))  # the reader missed it
+
+    def _take_bets(self) -> None:
+        game, random = self._table.standing.game, self._random
+        for seat in range(1, game.rules.seats + 1):
+            wager, whim = game.round.wagers.get(seat), random.random()
+            if wager and whim < 0.04 and len(game.round.wagers) > 3:
+                self._send(commands.Leave(seat))
+            elif whim < 0.1:
+                self._send(commands.Bet(seat, random.choice(_STAKES)))
+            elif wager and whim < 0.25:
+                self._send(commands.Bet(seat, wager.stake, _TIE_STAKE))
+
+    def _send(self, command: Command) -> None:
+        self._table.send(command, Request(_dealer_of(self._table)))
+
+
+def _dealer_of(table: RunningTable) -> Caller:
+    return Caller(f"Dealer {table.id}", "dealer")

@@ -1,0 +1,93 @@
+"""Made-up days of play, written through the real engine and journal."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import datetime, timedelta
+from pathlib import Path
+from random import Random
+
+from dealer_assist.game import UNREAD, Command, Rules, Table, commands
+from dealer_assist.journal import Detail, Journal, Origin
+from dealer_assist.pit import Caller, Config, Entries, Pit
+from dealer_assist.shoelog import simulate
+
+_SUPERVISOR = Caller("Supervisor", "supervisor")
+_EVENINGS, _ROUNDS_AN_EVENING, _ROUNDS_TODAY = 3, 80, 45
+_MISHAP = 0.005  # the chance of each kind, in a round
+_A_MINUTE_MS = 60_000
+
+
+def write_demo_history(folder: Path, config: Config) -> None:
+    """A few evenings from 21:00, and the time just past."""
+    now = datetime.now().astimezone()
+    today = now - timedelta(minutes=_ROUNDS_TODAY + 1)
+    evening = (today - timedelta(hours=23)).replace(hour=21, minute=0, second=0)
+    sessions = [(evening - timedelta(days=n), _ROUNDS_AN_EVENING) for n in range(_EVENINGS)]
+    with closing(Journal(folder)) as journal:
+        for id, table in config.tables.items():
+            for start, rounds in sorted([*sessions, (today, _ROUNDS_TODAY)]):
+                start_ms = int(start.timestamp() * 1000)
+                write_session(journal, id, table.load_rules() or Rules(), start_ms, rounds)
+
+
+def write_session(journal: Journal, table: str, rules: Rules, start_ms: int, rounds: int) -> None:
+    """Opens the table, deals a round a minute, and closes it."""
+    with journal.reading() as archive:
+        entries = Entries(archive.standing(table))
+    random = Random(f"{table} {start_ms}")
+    last_round = entries.standing.game.round.number + rounds
+    time_ms = start_ms + random.randrange(_A_MINUTE_MS // 3)
+    play = simulate(rules, random.getrandbits(32))
+    entries.command(Origin(time_ms, "system", "system"), next(play))
+    _enter(entries, time_ms, commands.Relief(f"Dealer {table}"))
+
+    while (game := entries.standing.game).round.number < last_round:
+        for command in _with_mishaps(next(play), game, random):
+            time_ms += random.randrange(500, 2500)
+            if isinstance(command, commands.Draw):
+                time_ms += 1200 * len(command.cards)
+            elif isinstance(command, commands.Next | commands.Void):
+                dealt = rounds - (last_round - game.round.number) + 1
+                time_ms = max(time_ms, start_ms + dealt * _A_MINUTE_MS - random.randrange(15_000))
+            _enter(entries, time_ms, command)
+
+    for seat in game.round.wagers:
+        _enter(entries, time_ms, commands.Leave(seat))
+    _enter(entries, time_ms, commands.Close())
+    journal.append(entries.changes)
+
+
+def acknowledge_alerts(pit: Pit, leave: int = 0) -> None:
+    for alert in pit.desk.alerts()[leave:]:
+        pit.desk.acknowledge(_SUPERVISOR, alert.chain, alert.table, alert.kind, alert.seq, "Seen")
+
+
+def _with_mishaps(command: Command, game: Table, random: Random) -> Iterator[Command]:
+    round, luck = game.round, random.random() / _MISHAP
+    closing_round = isinstance(command, commands.Next)
+    seat, wager = next(iter(round.wagers.items()), (0, None))
+    first_deal = wager and game.phase == "betting" and not game.shoe.burns_due
+    if isinstance(command, commands.Draw) and first_deal and luck < 1:
+        yield commands.Draw((UNREAD, *command.cards[1:]))
+        yield commands.Replace(1, command.cards[0][0] + "?")
+    elif closing_round and luck < 1:
+        yield commands.Void(reason="a card fell off the table")
+    elif closing_round and luck < 2 and wager and wager.stake:
+        truth = commands.Bet(seat, wager.stake + 5_00, wager.tie)
+        yield commands.Amend(truth, reason="the stake on the felt was higher")
+        yield command
+    elif closing_round and luck < 3:
+        yield command
+        yield commands.Adjust(round.number, seat, 10_00, reason="paid short; seen on the video")
+    else:
+        yield command
+
+
+def _enter(entries: Entries, time_ms: int, command: Command) -> None:
+    dealer = command.name if isinstance(command, commands.Relief) else entries.standing.game.dealer
+    if isinstance(command, commands.Draw):
+        entries.command(Origin(time_ms, "reader", "reader"), command)
+    elif isinstance(command, commands.Explained) and command.reason:
+        entries.command(Origin(time_ms, dealer, "key"), command, Detail(approver=_SUPERVISOR.name))
+    else:
+        entries.command(Origin(time_ms, dealer, "key"), command)
