@@ -1,3 +1,96 @@
-from flask import Blueprint
+"""The supervisor's page for aiming a table's camera. It would show secret cards during play."""
 
-blueprint = Blueprint("aiming", __name__)
+from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
+
+from flask import Blueprint, Response, render_template
+from msgspec import Struct
+
+from dealer_assist.game import DealerAssistError, IllegalError, MalformedError
+from dealer_assist.pit import NotFoundError
+from web_ui._auth import requires
+from web_ui._json import body, reply
+from web_ui._site import site
+
+blueprint = Blueprint("aiming", __name__, url_prefix="/tables/<table>/camera")
+
+_Region = tuple[float, float, float, float]
+
+
+class _View(Protocol):
+    jpeg: bytes
+    cards: Sequence[str]
+    warnings: Sequence[str]
+    region: _Region | None
+
+
+@runtime_checkable
+class _Camera(Protocol):
+    def view(self) -> _View | None: ...
+    def set_region(self, region: _Region | None) -> None: ...
+    def set_aiming(self, aiming: bool) -> None: ...
+
+
+class _Aiming(Struct, forbid_unknown_fields=True):
+    aiming: bool
+
+
+class _Setting(Struct, forbid_unknown_fields=True):
+    region: _Region | None
+
+
+@blueprint.get("")
+@requires("supervisor")
+def page(table: str) -> str:
+    _camera(table)
+    return render_template("aiming/page.html", table=table, in_play=_in_play(table))
+
+
+@blueprint.post("/view")
+@requires("supervisor")
+def view(table: str) -> Response:
+    """A POST, because looking stops the camera from dealing: a trial card is no card."""
+    camera = _camera(table)
+    if not body(_Aiming).aiming:
+        camera.set_aiming(False)
+        return reply({})
+    _refuse_in_play(table, camera)
+    camera.set_aiming(True)
+    seen = camera.view()
+    _refuse_in_play(table, camera)  # play may have begun meanwhile
+    fields = ("jpeg", "cards", "warnings", "region") if seen else ()
+    return reply({field: getattr(seen, field) for field in fields})
+
+
+@blueprint.post("/region")
+@requires("supervisor")
+def set_region(table: str) -> Response:
+    camera = _camera(table)
+    region = body(_Setting).region
+    _refuse_in_play(table, camera)
+    try:
+        camera.set_region(region)
+    except ValueError as error:
+        raise MalformedError(str(error)) from None
+    except OSError as error:
+        raise DealerAssistError(f"the region can't be saved: {error.strerror}") from error
+    return reply({"region": region})
+
+
+def _camera(table: str) -> _Camera:
+    pit = site().pit
+    reader = pit.readers.get(pit.table(table).id)
+    if not isinstance(reader, _Camera):
+        raise NotFoundError(f"table {table} has no camera")
+    return reader
+
+
+def _in_play(table: str) -> bool:
+    game = site().pit.table(table).standing.game
+    return game.is_open or game.shoe.used
+
+
+def _refuse_in_play(table: str, camera: _Camera) -> None:
+    if _in_play(table):
+        camera.set_aiming(False)
+        raise IllegalError("a shoe is in play: close the table before aiming its camera")

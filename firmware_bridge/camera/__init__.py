@@ -4,7 +4,7 @@ from firmware_bridge.camera._emulated import EmulatedCamera
 from firmware_bridge.camera._files import is_video
 from firmware_bridge.camera._reader import CameraReader, View
 from firmware_bridge.camera._recordings import PictureReader, cards_in_video, read_video
-from firmware_bridge.camera._watcher import Region, check_region
+from firmware_bridge.camera._region import Region
 
 __all__ = [
     "CameraReader",
@@ -13,7 +13,6 @@ __all__ = [
     "Region",
     "View",
     "cards_in_video",
-    "check_region",
     "is_video",
     "read_video",
 ]

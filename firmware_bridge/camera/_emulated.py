@@ -1,6 +1,7 @@
 """A camera over a felt, with no hardware: cards are rendered as video, and really read."""
 
 import threading
+import time
 from collections import deque
 from typing import Self
 
@@ -69,7 +70,8 @@ class EmulatedCamera:
                 return None
             passing = self._coming.popleft() if self._coming and self._frames else None
         self._frames += 1 if passing else _IDLE_FRAMES
-        return Frame(self._render(*passing) if passing else self._felt, self._frames / _RATE)
+        picture = self._render(*passing) if passing else self._felt
+        return Frame(picture, self._frames / _RATE, time.monotonic())
 
     def stop(self) -> None:
         with self._changed:

@@ -23,6 +23,7 @@ _LONGEST_GAP_S = 0.2  # in a longer one, a card can pass unseen
 class Frame(NamedTuple):
     picture: Picture
     at: float  # seconds, by the camera's own frame rate: a network delivers frames in bursts
+    arrived: float  # by time.monotonic
     after_gap: bool = False
 
 
@@ -108,7 +109,7 @@ class FileFeed:
         at = number / self._rate
         if self._stopped.wait(max(self._started_at + at - time.monotonic(), 0)):
             return None
-        return Frame(picture, at)
+        return Frame(picture, at, time.monotonic())
 
     def stop(self) -> None:
         self._stopped.set()
@@ -188,7 +189,8 @@ class LiveFeed:
                 return "The camera's picture is frozen. Check its cable, or restart it."
             self._heard_at = time.monotonic()
             if moving:
-                self._put(Frame(picture, newest.at + 1 / camera.rate if newest else 0))
+                at = newest.at + 1 / camera.rate if newest else 0
+                self._put(Frame(picture, at, time.monotonic()))
         return None
 
     def _put(self, event: Frame | Fault) -> None:

@@ -68,7 +68,7 @@ class Matching:
             if cost < _NEVER and i in left and self._tracks[k] not in self.matches:
                 self._match(self._tracks[k]).outline = left.pop(i)
         for outline in left.values():
-            if outline.whole or outline.face_up:
+            if outline.sure:
                 self._match(self._start(outline.centre, outline.reach)).outline = outline
 
     def _is_in_place(self, track: Track) -> bool:

@@ -16,6 +16,7 @@ class Outline(NamedTuple):
     corners: Picture  # four rows of x and y
     whole: bool  # the picture's edge doesn't cut it, and it has a card's proportions
     face_up: bool
+    sure: bool  # enough to begin following a card by, rather than just to keep up with one
 
     @property
     def centre(self) -> Picture:
@@ -48,11 +49,13 @@ def filled(contour: Picture, like: Picture) -> Picture:
 def outlines_of(patch: Picture, picture: Picture, skin: Picture) -> list[Outline]:
     """The cards in one patch of things on the felt, which may include the hand that holds one."""
     # Paper under a warm lamp has the colour of skin, so the patch is tried whole first.
-    if (outline := _outline(patch, picture, skin, least_fill=0.9)) is not None:
-        return [outline]
+    entire = _outline(patch, picture, skin, least_fill=0.9)
+    if entire is not None and entire.sure:
+        return [entire]
     rest = cv2.morphologyEx(cv2.subtract(filled(patch, picture), skin), cv2.MORPH_OPEN, _SPECK)
     parts = (_outline(part, picture, skin, least_fill=0.68) for part in contours_in(rest))
-    return [outline for outline in parts if outline is not None]
+    found = [outline for outline in parts if outline is not None]
+    return found if found or entire is None else [entire]
 
 
 def _outline(
@@ -62,22 +65,22 @@ def _outline(
     box = cv2.minAreaRect(hull)
     short, long = sorted(box[1])
     area, hull_area = cv2.contourArea(contour), cv2.contourArea(hull)
-    if area < least_fill * hull_area or long > 3.5 * short:
-        return None
-    left, top, width, height = cv2.boundingRect(hull)
-    rows, columns = picture.shape[:2]
-    cut = min(left, top, columns - left - width, rows - top - height) <= 0
-    # A chip fills 79% of its box. The picture's edge can leave any part of a card.
-    if hull_area < (0.6 if cut else 0.86) * short * long:
+    if area < least_fill * hull_area or long > 3.5 * short or hull_area < 0.6 * short * long:
         return None
     inside = cv2.erode(filled(contour, picture), _SPECK, iterations=2) > 0
     if not inside.any():
         return None
-    face_up = _is_face(picture[inside])
-    whole = not cut and 1.12 < long / short < 2.1
-    if not face_up and (skin[inside].mean() > 160 or not (whole or cut)):
+    left, top, width, height = cv2.boundingRect(hull)
+    rows, columns = picture.shape[:2]
+    cut = min(left, top, columns - left - width, rows - top - height) <= 0
+    square = hull_area > 0.86 * short * long  # a chip fills 79% of its box
+    face_up, skinny = _is_face(picture[inside]), skin[inside].mean() / 255
+    whole = not cut and square and 1.12 < long / short < 2.1 and (face_up or skinny < 0.6)
+    if not whole and (skinny > 0.25 or not (cut or face_up)):
         return None
-    return Outline(cv2.boxPoints(box), whole, face_up)
+    # What the picture's edge cuts may be a sleeve, unless it has a card's face.
+    sure = whole or (cut and face_up and square and area > 0.9 * hull_area)
+    return Outline(cv2.boxPoints(box), whole, face_up, sure)
 
 
 def _is_face(pixels: Picture) -> bool:

@@ -1,8 +1,10 @@
 """A camera as a table's reader."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import cv2
@@ -10,11 +12,11 @@ import cv2
 from firmware_bridge._reading import Deliver, Reading
 from firmware_bridge.camera._feed import Fault, Feed, Frame, feed_for
 from firmware_bridge.camera._light import picture_warnings
-from firmware_bridge.camera._pose import Picture
 from firmware_bridge.camera._recognizer import Recognizer, Sighting, distinct_cards
 from firmware_bridge.camera._recordings import annotate
+from firmware_bridge.camera._region import Region, check_region, load_region, save_region, within
 from firmware_bridge.camera._tracker import jpeg
-from firmware_bridge.camera._watcher import Region, Sight, Watcher, check_region, within
+from firmware_bridge.camera._watcher import Sight, Watcher
 
 _log = logging.getLogger(__name__)
 
@@ -56,14 +58,16 @@ class CameraReader:
         # Other threads only ever replace these, and `run` takes them up at its next frame.
         self._region = check_region(region)
         self._burns_read = burns_read
-        self._aiming_until = -float("inf")
+        self._aiming_since = self._aiming_until = -float("inf")
+        self._region_file: Path | None = None
+        self._saving = threading.Lock()
         self._feed = feed_for(source) if isinstance(source, str) else source
         self._sight = sight or Recognizer().sight
         self._clock = clock
         self._watcher: Watcher | None = None
         self._framing: object = None
         self._state: Reading | None = None
-        self._newest: tuple[Picture, Region | None, Sequence[Sighting]] | None = None
+        self._newest: tuple[Frame, Region | None, Sequence[Sighting]] | None = None
 
     def run(self, deliver: Deliver) -> None:
         try:
@@ -79,21 +83,35 @@ class CameraReader:
     def stop(self) -> None:
         self._feed.stop()
 
+    def keep_region_in(self, path: Path) -> None:
+        """Takes the region from this file, if there is one, and saves every change there."""
+        self._region_file = path
+        if path.exists():
+            self._region = load_region(path)
+
     def set_region(self, region: Region | None) -> None:
-        self._region = check_region(region)
+        region = check_region(region)
+        with self._saving:
+            if self._region_file:
+                save_region(self._region_file, region)
+            self._region = region
 
     def set_burns_read(self, burns_read: bool) -> None:
         self._burns_read = burns_read
 
     def set_aiming(self, aiming: bool) -> None:
         """While aiming, cards are read but not dealt. It lapses in seconds unless set again."""
-        self._aiming_until = self._clock() + _AIMING_LAPSES_S if aiming else -float("inf")
+        now = self._clock()
+        if aiming and now >= self._aiming_until:
+            self._aiming_since = time.monotonic()
+        self._aiming_until = now + _AIMING_LAPSES_S if aiming else now
 
     def view(self) -> View | None:
-        """None while there is no picture."""
-        if (newest := self._newest) is None:
+        """None while there is no picture. Never one from before the aiming began."""
+        if (newest := self._newest) is None or newest[0].arrived < self._aiming_since:
             return None
-        picture, region, sightings = newest
+        frame, region, sightings = newest
+        picture = frame.picture
         watched, marked = within(picture, region), picture.copy()
         within(marked, region)[:] = annotate(watched, sightings)
         return View(
@@ -126,7 +144,7 @@ class CameraReader:
         except (cv2.error, ArithmeticError, ValueError):
             _log.exception("A frame couldn't be read")
             self._watcher, seen = None, [_FAILED]
-        self._newest = frame.picture, region, watcher.sightings
+        self._newest = frame, region, watcher.sightings
         return readings if aiming else readings + seen
 
     def _settle(self) -> list[Reading]:

@@ -11,8 +11,9 @@ from firmware_bridge._reading import ReaderError, Reading
 from firmware_bridge.camera._files import Video, read_picture
 from firmware_bridge.camera._pose import Picture
 from firmware_bridge.camera._recognizer import Recognizer, Sighting, distinct_cards
+from firmware_bridge.camera._region import Region, check_region, within
 from firmware_bridge.camera._tracker import jpeg
-from firmware_bridge.camera._watcher import Region, Watcher, check_region, within
+from firmware_bridge.camera._watcher import Watcher
 
 _SURE, _UNSURE = (60, 170, 0), (0, 130, 255)
 

@@ -73,7 +73,7 @@ class Track:
     def is_card(self) -> bool:
         """Whether it is a card beyond doubt, read or not."""
         looks = self._looks
-        if looks["whole"] >= 2 or looks["face"] >= 3 or looks["pair"] >= 2:
+        if looks["whole"] >= 2 or looks["sure"] >= 3 or looks["pair"] >= 2:
             return True
         if self.rival:
             return False
@@ -162,6 +162,7 @@ class Track:
         self._looks.update(index=int(bool(sightings)), pair=int(len(sightings) > 1))
         if outline is not None:
             self._looks.update(shape=1, whole=int(outline.whole), face=int(outline.face_up))
+            self._looks.update(sure=int(outline.sure))
 
 
 def centre_of(pose: Pose) -> Picture:

@@ -1,48 +1,21 @@
 """Frames in, readings out. Spends time on a frame only if something is happening in it."""
 
-import math
 from collections.abc import Callable, Sequence
 
 import cv2
 
-from firmware_bridge._reading import ReaderError, Reading
+from firmware_bridge._reading import Reading
 from firmware_bridge.camera._felt import Felt, Scene, differing, share
 from firmware_bridge.camera._pose import Picture
 from firmware_bridge.camera._recognizer import Sighting
 from firmware_bridge.camera._tracker import Tracker
 
-Region = tuple[float, float, float, float]
-"""Left, top, width and height, as fractions of the picture."""
-
 Sight = Callable[[Picture], Sequence[Sighting]]
 
-_SMALLEST_REGION = 0.05
 _SCENE_PIXELS = 224  # along the longer side
 _MOVED = 0.001  # the part of a scene that changes when anything of interest moves
 _STILL_LOOKS = 6  # at a scene that has come to rest, before it is left alone
 _IDLE_S = 1
-
-
-def check_region(region: Region | None) -> Region | None:
-    if region is None:
-        return None
-    left, top, width, height = region
-    spans = (left, width), (top, height)
-    if not all(at >= 0 and span >= _SMALLEST_REGION and at + span <= 1.001 for at, span in spans):
-        raise ReaderError(
-            "A region is left, top, width and height, as fractions of the picture. It must lie "
-            f"inside the picture, and be at least {_SMALLEST_REGION} wide and high."
-        )
-    return left, top, width, height
-
-
-def within(frame: Picture, region: Region | None) -> Picture:
-    if region is None:
-        return frame
-    rows, columns = frame.shape[:2]
-    left, top = int(region[0] * columns), int(region[1] * rows)
-    width, height = math.ceil(region[2] * columns), math.ceil(region[3] * rows)
-    return frame[top : top + height, left : left + width]
 
 
 class Watcher:

@@ -1,0 +1,58 @@
+"""The part of a camera's picture in which cards are read."""
+
+import json
+import math
+import os
+from pathlib import Path
+
+from firmware_bridge._reading import ReaderError
+from firmware_bridge.camera._pose import Picture
+
+Region = tuple[float, float, float, float]
+"""Left, top, width and height, as fractions of the picture."""
+
+_SMALLEST = 0.05
+
+
+class RegionError(ReaderError, ValueError):
+    """A ValueError too, for callers that know nothing of readers."""
+
+
+def check_region(region: Region | None) -> Region | None:
+    if region is None:
+        return None
+    left, top, width, height = region
+    spans = (left, width), (top, height)
+    if not all(at >= 0 and span >= _SMALLEST and at + span <= 1.001 for at, span in spans):
+        raise RegionError(
+            "A region is left, top, width and height, as fractions of the picture. It must lie "
+            f"inside the picture, and be at least {_SMALLEST} wide and high."
+        )
+    return left, top, width, height
+
+
+def within(frame: Picture, region: Region | None) -> Picture:
+    if region is None:
+        return frame
+    rows, columns = frame.shape[:2]
+    left, top = int(region[0] * columns), int(region[1] * rows)
+    width, height = math.ceil(region[2] * columns), math.ceil(region[3] * rows)
+    return frame[top : top + height, left : left + width]
+
+
+def load_region(path: Path) -> Region | None:
+    try:
+        return check_region(json.loads(path.read_bytes())["region"])
+    except (ValueError, TypeError, KeyError):
+        raise ReaderError(
+            f"{path}: the camera's region can't be read. Delete the file, and aim the camera again."
+        ) from None
+
+
+def save_region(path: Path, region: Region | None) -> None:
+    draft = path.with_suffix(".new")
+    with draft.open("w", encoding="utf-8") as file:
+        json.dump({"region": region}, file)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)

@@ -1,0 +1,154 @@
+"""How well, and how fast, cards are read from video.
+
+The videos are composed: cards cut from real photographs move over a rendered felt, with motion
+blur, hands, chips, twins and pauses, at up to three cards a second. They are 1280x720 MPEG-4 at 30
+frames a second, and are not footage of a real shoe. DEALER_ASSIST_PHOTOS names the photographs, as
+for the photos benchmark. A number after the command changes how many cards are dealt.
+"""
+
+import csv
+import os
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from firmware_bridge.camera import cards_in_video
+from tests.firmware_bridge.camera.dealing import Dealer
+from tests.firmware_bridge.camera.films import GREEN, RATE, Card, Film, Thing, face_down
+
+DECKS = "predrag", "guillex7", "bidly"  # the folders with a whole deck, a card to a picture
+WAYS = "passing", "pausing", "piling", "cutting"
+FELTS = GREEN, (120, 70, 25), (45, 35, 115), GREEN, (150, 165, 160)
+SIZE = 1280, 720
+FAULTS = "wrong rank", "wrong suit", "missed", "extra", "??", "rank only"
+
+
+def cut_out(photo):
+    """The card in a photograph, upright. A tight crop is a card already."""
+    blue = cv2.GaussianBlur(photo[..., 0], (0, 0), 2)
+    if min(photo.shape[:2]) > 400:
+        _, pale = cv2.threshold(blue, 0, 255, cv2.THRESH_OTSU)
+        contours, _ = cv2.findContours(pale, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        corners = cv2.boxPoints(cv2.minAreaRect(max(contours, key=cv2.contourArea)))
+        corners = np.roll(corners, -corners.sum(axis=1).argmin(), axis=0)
+        upright = np.float32([(0, 0), (700, 0), (700, 980), (0, 980)])
+        photo = cv2.warpPerspective(
+            photo, cv2.getPerspectiveTransform(corners, upright), (700, 980)
+        )
+    return cv2.resize(photo, (350, 490), interpolation=cv2.INTER_AREA)
+
+
+def load_deck(folder, name):
+    with (folder / "labels.csv").open(newline="", encoding="utf-8") as labels:
+        rows = [row for row in csv.DictReader(labels) if row["file"].startswith(f"{name}/")]
+    # The first picture of each card: later ones are of other decks, too tilted to cut out.
+    files = {row["cards"]: row["file"] for row in reversed(rows) if row["kind"] == "single"}
+    return [Card(code, cut_out(cv2.imread(str(folder / file)))) for code, file in files.items()]
+
+
+def shuffled(deck, count, seed):
+    """One card in ten is the twin of the last, and one in thirty is face down."""
+    chance, cards = np.random.default_rng(seed), []
+    for kind in chance.random(count):
+        fresh = face_down() if kind > 0.967 else deck[chance.integers(len(deck))]
+        cards.append(cards[-1] if cards and kind < 0.1 else fresh)
+    return cards
+
+
+def record(path, script, seed):
+    """Gives the number of frames. They have sensor noise, and an exposure that wanders."""
+    film = Film(*SIZE, FELTS[seed % len(FELTS)], seed)
+    chance = np.random.default_rng(seed)
+    noise = chance.normal(6, 2, (SIZE[1] + 64, SIZE[0], 3)).clip(0, 12).astype(np.uint8)
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), RATE, SIZE)
+    for number, things in enumerate(script):
+        grain = noise[chance.integers(64) :][: SIZE[1]]
+        writer.write(
+            cv2.addWeighted(film.frame(things), 0.94 + 0.05 * np.sin(number / 70), grain, 1, -6)
+        )
+    writer.release()
+    return number + 1
+
+
+def compose(path, deck, way, count, seed):
+    cards = shuffled(deck, count, seed)
+    script = [*[[]] * 10, *getattr(Dealer(seed), way)(cards)]
+    return [card.code for card in cards], record(path, script, seed)
+
+
+def verdict(dealt, read):
+    if dealt is None or read is None:
+        return "extra" if dealt is None else "missed"
+    if read in (dealt, "??"):
+        return "right" if read == dealt else "??"
+    if read[0] != dealt[0]:
+        return "wrong rank"
+    return "rank only" if read[1] == "?" else "wrong suit"
+
+
+def align(dealt, read):
+    """Pairs the two lists at least cost. None stands against a card missed, or one too many."""
+    costs = {"right": 0, "rank only": 1, "??": 2, "wrong suit": 3, "wrong rank": 7}
+    best = {(0, 0): (0, ())}
+    for i, k in np.ndindex(len(dealt) + 1, len(read) + 1):
+        ways = []
+        for back_i, back_k in ((1, 1), (1, 0), (0, 1)):
+            if (before := best.get((i - back_i, k - back_k))) is not None:
+                pair = dealt[i - 1] if back_i else None, read[k - 1] if back_k else None
+                ways.append((before[0] + costs.get(verdict(*pair), 4), (*before[1], pair)))
+        best[i, k] = min(ways, key=lambda way: way[0], default=(0, ()))
+    return best[len(dealt), len(read)][1]
+
+
+def timed(path):
+    start = time.process_time()
+    return list(cards_in_video(path)), time.process_time() - start
+
+
+def report(name, tally):
+    faults = ", ".join(f"{tally[fault]} {fault}" for fault in FAULTS)
+    pace = tally["frames"] / tally["seconds"]
+    print(
+        f"  {name:9} {tally['right']:4} right of {tally['cards']:4}; {faults}; {pace:.0f} frames/s",
+        flush=True,
+    )
+
+
+def main(cards=2016) -> None:
+    if not (folder := os.environ.get("DEALER_ASSIST_PHOTOS")):
+        print("Skipped: set DEALER_ASSIST_PHOTOS to a folder of photographs with labels.csv.")
+        return
+    decks = {name: load_deck(Path(folder), name) for name in DECKS}
+    tallies = {name: Counter() for name in (*WAYS, *DECKS, "all")}
+    print("Composed video. Target: no wrong rank, none missed, none extra, at most 0.5% ??")
+    print(
+        "A face-down card is right as ??. Speed is by CPU time, with decoding; target 30/s"
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "composed.mp4")
+        for w, way in enumerate(WAYS):
+            for d, (name, deck) in enumerate(decks.items()):
+                count = -(-cards // (len(WAYS) * len(DECKS)))
+                dealt, frames = compose(path, deck, way, count, seed=w * len(DECKS) + d)
+                read, seconds = timed(path)
+                for tally in tallies[way], tallies[name], tallies["all"]:
+                    tally.update(verdict(*pair) for pair in align(dealt, read))
+                    tally.update(cards=len(dealt), frames=frames, seconds=seconds)
+            report(way, tallies[way])
+        for name in (*DECKS, "all"):
+            report(name, tallies[name])
+        frames = record(path, [[Thing(decks[DECKS[0]][0])]] * 60 * RATE, seed=0)
+        read, seconds = timed(path)
+    print(
+        f"A card lying still for a minute: read {len(read)} time(s), at {seconds / frames * RATE:.1%}"
+        " of one core. Target: once, under 10%"
+    )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

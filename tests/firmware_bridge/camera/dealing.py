@@ -1,0 +1,84 @@
+"""Ways of showing cards to a camera. Each gives what is in every frame, from a seeded script."""
+
+import numpy as np
+
+from tests.firmware_bridge.camera.films import SKIN, Thing, held, slide
+
+_SKINS = SKIN, (165, 185, 230), (55, 80, 125)
+_FASTEST = 10  # frames a card: three cards a second
+_OUTSIDE = 1.25
+
+
+class Dealer:
+    def __init__(self, seed):
+        self._chance = np.random.default_rng(seed)
+        self._size = self._chance.uniform(0.45, 0.7)
+        self._skin = _SKINS[seed % len(_SKINS)]
+
+    def passing(self, cards):
+        """Each crosses the picture without stopping, as at a shoe's mouth."""
+        for card in cards:
+            _, y, degrees = self._spot()
+            frames = self._chance.choice((_FASTEST, _FASTEST, 14, 20, 30))
+            # A card that never stops needs a short exposure: 2 to 5 ms.
+            shutter = self._chance.uniform(0.06, 0.15)
+            start, end = (-_OUTSIDE, y, degrees - 8), (_OUTSIDE, y, degrees + 8)
+            yield from self._carried(self._slide(card, start, end, frames, shutter))
+            yield from self._interval([])
+
+    def pausing(self, cards):
+        """Each stops at a reading spot, and goes on or back."""
+        for card in cards:
+            spot, frames = self._spot(), self._chance.choice((3, 3, 5, 8))
+            end = (self._chance.choice((-_OUTSIDE, _OUTSIDE)), *spot[1:])
+            coming = self._slide(card, (-_OUTSIDE, 0.1, spot[2] - 20), spot, frames)
+            lying = Thing(card, *spot, self._size)
+            yield from self._carried([*coming, *[lying] * 4])
+            yield from self._interval([lying])
+            yield from self._carried(self._slide(card, spot, end, frames))
+            yield from self._interval([])
+
+    def piling(self, cards):
+        """Each is laid on the last, and now and then the pile is swept away."""
+        pile = []
+        for card in cards:
+            spot, frames = self._spot(), self._chance.choice((6, 6, 8, 12))
+            coming = self._slide(card, (-_OUTSIDE, 0.1, spot[2] - 20), spot, frames)
+            yield from ([*pile, *things] for things in self._carried(coming))
+            pile = [*pile, Thing(card, *spot, self._size)]
+            yield from [pile] * 4
+            yield from self._interval(pile)
+            if self._chance.random() < 0.12:
+                slides = [self._slide(it.what, it[1:4], (1.5, *it[2:4]), 8) for it in pile]
+                yield from map(list, zip(*slides, strict=True))
+                pile = []
+                yield from [pile] * 4
+
+    def cutting(self, cards):
+        """Each appears and vanishes between one frame and the next."""
+        for card in cards:
+            lying = [Thing(card, *self._spot(), self._size)]
+            yield from [lying] * self._chance.choice((6, 6, 12, 40))
+            yield from [[]] * self._chance.choice((4, 4, 10))
+
+    def _spot(self):
+        degrees = self._chance.uniform(-20, 20) + self._chance.choice((0, 0, 90, 180))
+        return self._chance.uniform(-0.12, 0.12), self._chance.uniform(-0.06, 0.06), degrees
+
+    def _slide(self, what, start, end, frames, shutter=0.3):
+        return slide(what, start, end, frames, shutter=shutter, size=self._size)
+
+    def _carried(self, places):
+        by_hand = self._chance.random() < 0.4
+        return [held(place, self._skin) if by_hand else [place] for place in places]
+
+    def _interval(self, lying):
+        """Usually nothing; else a pause, or a hand that passes over all, or one with a chip."""
+        kind = self._chance.choice(("none", "pause", "hand", "chip"), p=(0.76, 0.12, 0.08, 0.04))
+        if kind == "pause":
+            yield from [lying] * self._chance.integers(10, 70)
+        elif kind != "none":
+            for hand in self._slide(("hand", self._skin), (1.5, -0.5, 0), (-1.5, -0.6, 0), 18):
+                chip = [hand._replace(what="chip", y=-0.35, x=hand.x - 0.3)] * int(kind == "chip")
+                yield [*lying, hand, *chip]
+            yield from [lying] * 3
