@@ -164,4 +164,4 @@ def _stop(tally: Tally, why: str, output: Output) -> None:
 
 
 def _say(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    print(printable(text), file=sys.stderr, flush=True)

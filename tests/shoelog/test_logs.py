@@ -12,7 +12,14 @@ from dealer_assist.shoelog import Seating, play_file, read_log
 from tests.game.tables import hands, nets
 
 CASES = sorted(Path(__file__).parent.parent.joinpath("cases").glob("*.shoe"))
-LOG = "# Café\nrelief José\nbet 1 12.50 tie 1\ncard TS 9H\nreplace 2 JH because l’écran\nexpect 1 -13.50\n"
+LOG = """\
+# Café
+relief José
+bet 1 12.50 tie 1
+card TS 9H
+replace 2 JH because l’écran
+expect 1 -13.50
+"""
 WAR = "bet 1 10\ncard 9S 9D\nwar 1\ncard 2C 3C 4C KS KD\n"
 
 

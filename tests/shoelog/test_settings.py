@@ -120,7 +120,13 @@ def test_a_line_that_is_not_toml_is_not_quoted_since_it_may_hold_a_password(save
 
 
 def test_a_configuration_is_converted_whatever_its_letter_case(saved):
-    text = '[Tables.A]\nMin = 12.50\nreader = {source = "COM3", Baud = "1200", parity = "EVEN"}\n[Tables.b]\nmin = "$5"'
+    text = """
+        [Tables.A]
+        Min = 12.50
+        reader = {source = "COM3", Baud = "1200", parity = "EVEN"}
+        [Tables.b]
+        min = "$5"
+    """
     assert convert(read_toml(saved(text)), Config, "pit.toml").tables == {
         "A": Table(Decimal("12.50"), Reader("COM3", 1200, "even")),
         "b": Table("$5"),
