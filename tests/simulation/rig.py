@@ -1,0 +1,91 @@
+"""The real product below HTTP, on a machine that loses power, fills its disk and drops replies."""
+
+import json
+from collections import Counter
+
+from dealer_assist.journal import JournalError, latest_rounds
+from dealer_assist.pit import NeedsSupervisorError, ReaderSettings, Request, TableSettings
+from dealer_assist.shoelog import parse_command
+from firmware_bridge import Reading
+from tests.support import DEALER, SUPERVISOR, Clock, open_pit
+
+
+class Rig:
+    def __init__(self, folder, random):
+        self.faults = Counter()
+        self._folder, self._random, self._clock = folder, random, Clock()
+        self._requests = 0
+        self._start()
+
+    def strikes(self, fault, chance):
+        struck = self._random.random() < chance
+        self.faults[fault] += struck
+        return struck
+
+    def screen(self):
+        return json.loads(self._pit.hub.snapshot("1").for_staff)
+
+    def history(self, rounds):
+        with self._pit.journal.reading() as archive:
+            return latest_rounds(archive, "1", rounds)[::-1]
+
+    def read(self, readings):
+        self._maybe_restart()
+        if not self.strikes("full disk", 0.002):
+            assert self._table.deliver(readings)
+            return
+        before = self.screen()
+        self._disk_refuses(True)
+        for reading in readings:
+            self._table.deliver([reading])
+        during = self.screen()
+        assert during | {"fault": None} == before, "something unsaved was shown"
+        self._disk_refuses(False)
+        assert self._table.retry() == 0
+
+    def key(self, line):
+        self._requests += 1
+        command = parse_command(line)
+        self._press(lambda request: self._table.send(command, request), f"key {self._requests}")
+
+    def put_back(self):
+        self._press(lambda request: self._table.put_back(request, "a true twin"), None)
+
+    def close(self):
+        self._pit.close()
+
+    def _press(self, act, key):
+        self._maybe_restart()
+        request = Request(DEALER, key=key)
+        if self.strikes("full disk", 0.002):
+            self._disk_refuses(True)
+            try:
+                act(request._replace(approver=SUPERVISOR))
+                raise AssertionError("a command that wasn't saved was acknowledged")
+            except JournalError:
+                self._disk_refuses(False)
+        try:
+            act(request)
+        except NeedsSupervisorError:
+            act(request := request._replace(approver=SUPERVISOR))
+        if key and self.strikes("retry", 0.02):
+            self._maybe_restart(0.02)
+            act(request)
+
+    def _maybe_restart(self, chance=0.0005):
+        if self.strikes("restart", chance):
+            before = self.screen()
+            self._pit.close()
+            self._start()
+            after = self.screen()
+            assert after["seq"] > before["seq"]
+            assert after["screen"]["felt"] == before["screen"]["felt"]
+
+    def _start(self):
+        tables = {"1": TableSettings(reader=ReaderSettings("simulated"))}
+        self._pit = open_pit(self._folder, self._clock, tables=tables)
+        self._table = self._pit.tables["1"]
+        self._table.deliver([Reading("online")])
+
+    def _disk_refuses(self, refuses):
+        self._pit.journal._db.execute(f"PRAGMA query_only = {int(refuses)}")
