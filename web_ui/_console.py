@@ -1,3 +1,91 @@
-from flask import Blueprint
+"""The dealer's console: its page, and what it asks for beyond the API's commands."""
 
-blueprint = Blueprint("console", __name__)
+from flask import Blueprint, Response, render_template
+from msgspec import Struct
+
+from dealer_assist.game import commands
+from dealer_assist.pit import NotFoundError
+from dealer_assist.shoelog import parse_command
+from web_ui._auth import caller, requires, sign_in
+from web_ui._json import Act, body, reply
+from web_ui._site import site
+
+blueprint = Blueprint("console", __name__, url_prefix="/tables/<table>/console")
+
+
+class _Proposal(Struct, forbid_unknown_fields=True):
+    command: str
+
+
+class _Relief(Act):
+    badge: str
+    pin: str
+
+
+@blueprint.get("")
+@requires("dealer")
+def page(table: str) -> str:
+    shared, who = site(), caller()
+    shared.pit.table(table)  # only the table's own machine has a console for it
+    facts = {
+        "table": table,
+        "you": who.name,
+        "supervisor": who.may("supervisor"),
+        "signsIn": not shared.mark,
+        "draws": table in shared.visitors_shoes,
+        "chips": shared.pit.config.chip_values,
+    }
+    return render_template("console/console.html", facts=facts)
+
+
+@blueprint.post("/preview")
+@requires("dealer")
+def preview(table: str) -> Response:
+    running = site().pit.table(table)
+    return reply(running.preview(parse_command(body(_Proposal).command), caller())._asdict())
+
+
+@blueprint.post("/put-back")
+@requires("dealer")
+def put_back(table: str) -> Response:
+    site().pit.table(table).put_back(body(Act).request(), "A true twin was taken for a repeat")
+    return _state(table)
+
+
+@blueprint.post("/felt-checked")
+@requires("dealer")
+def felt_checked(table: str) -> Response:
+    site().pit.table(table).felt_checked(body(Act).request())
+    return _state(table)
+
+
+@blueprint.post("/call-floor")
+@requires("dealer")
+def call_floor(table: str) -> Response:
+    site().pit.table(table).call_floor(caller())
+    return _state(table)
+
+
+@blueprint.post("/relief")
+@requires("dealer")
+def relief(table: str) -> Response:
+    running, given = site().pit.table(table), body(_Relief)
+    outgoing = given.request()
+    # A relief that would be refused must leave the outgoing dealer signed in.
+    outgoing.check_fresh(running.standing)
+    running.preview(commands.Relief(), outgoing.caller)
+    incoming = sign_in(given.badge, given.pin, "dealer")
+    return reply(running.send(commands.Relief(), outgoing._replace(caller=incoming)).for_staff)
+
+
+@blueprint.post("/draw")
+@requires("dealer")
+def draw(table: str) -> Response:
+    if table not in site().visitors_shoes:
+        raise NotFoundError("only a demo's own table has a shoe to draw from")
+    site().visitors_shoes[table]()
+    return _state(table)
+
+
+def _state(table: str) -> Response:
+    return reply(site().pit.hub.snapshot(table).for_staff)

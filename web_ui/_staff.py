@@ -1,3 +1,85 @@
-from flask import Blueprint
+"""The supervisors' page of people and tokens."""
 
-blueprint = Blueprint("staff", __name__)
+import threading
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext
+
+from dealer_assist.game import IllegalError, MalformedError
+from dealer_assist.pit import NotFoundError
+from web_ui._auth import requires
+from web_ui._problems import status_and_code
+from web_ui._site import site
+
+blueprint = Blueprint("staff", __name__, url_prefix="/staff")
+
+_removing = threading.Lock()  # or two supervisors could remove each other at once
+
+
+@blueprint.get("")
+@requires("supervisor")
+def page() -> str:
+    return _render()
+
+
+@blueprint.post("/people")
+@requires("supervisor")
+def add_person() -> ResponseReturnValue:
+    site().pit.staff.add_person(*map(_field, ("name", "role", "badge", "pin")))
+    return redirect(url_for(".page"), 303)
+
+
+@blueprint.post("/people/remove")
+@requires("supervisor")
+def remove_person() -> ResponseReturnValue:
+    staff, badge = site().pit.staff, _field("badge")
+    with _removing:
+        people = staff.people()
+        if all(person.badge != badge for person in people):
+            raise NotFoundError(gettext("that person has been removed already"))
+        if [person.badge for person in people if person.role == "supervisor"] == [badge]:
+            raise IllegalError(gettext("that is the last supervisor: add another first"))
+        staff.remove_person(badge)
+    return redirect(url_for(".page"), 303)
+
+
+@blueprint.post("/tokens")
+@requires("supervisor")
+def add_token() -> str:
+    """Answers with the page itself: a redirect would have to keep the token somewhere."""
+    role = _field("role")
+    table = _field("table") if role == "display" else None
+    return _render(new_token=site().pit.staff.add_token(_field("name"), role, table))
+
+
+@blueprint.post("/tokens/revoke")
+@requires("supervisor")
+def revoke_token() -> ResponseReturnValue:
+    staff, id = site().pit.staff, _field("id")
+    if all(str(token.id) != id for token in staff.tokens()):
+        raise NotFoundError(gettext("that token has been revoked already"))
+    staff.revoke_tokens(id)
+    return redirect(url_for(".page"), 303)
+
+
+@blueprint.errorhandler(MalformedError)
+@blueprint.errorhandler(IllegalError)
+@blueprint.errorhandler(NotFoundError)
+def _refused(error: Exception) -> ResponseReturnValue:
+    return _render(error=gettext(str(error))), status_and_code(error)[0]
+
+
+def _field(name: str) -> str:
+    return request.form.get(name, "").strip()
+
+
+def _render(**news: str) -> str:
+    pit = site().pit
+    return render_template(
+        "staff/staff.html",
+        people=pit.staff.people(),
+        tokens=pit.staff.tokens(),
+        tables=[snapshot.standing.table for snapshot in pit.hub.snapshots()],
+        **news,
+    )

@@ -1,0 +1,132 @@
+"""A dealer at the console, in a real browser, beside an emulated shoe."""
+
+import json
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+from dealer_assist.pit import ReaderSettings, TableSettings
+from firmware_bridge import EmulatedShoe, SerialReader
+from tests.support import add_person, open_pit, send, served, sign_in
+
+_CODES = {
+    "/": "NumpadDivide",
+    "*": "NumpadMultiply",
+    "-": "NumpadSubtract",
+    "+": "NumpadAdd",
+    ".": "NumpadDecimal",
+    "E": "NumpadEnter",
+}
+# The console times how long a key has been on screen. Here that clock moves only when told to.
+_STILL_CLOCK = "let ms = 0; performance.now = () => ms; window.glance = () => { ms += 1000; };"
+_IDLE = """(seq) => Number(document.body.dataset.seq) >= seq
+    && document.getElementById("keypad").ariaBusy !== "true" """
+
+REPAIR = "*1"
+APPROVE = "1 30E 3030E"  # the first reason, then the supervisor's badge and PIN
+
+
+class Console:
+    def __init__(self, page, pit=None, shoe=None):
+        self.page, self.pit, self.shoe = page, pit, shoe
+        self.presses = 0
+        page.add_init_script(_STILL_CLOCK)
+
+    def open(self, url):
+        self.url = url
+        self.page.goto(f"{url}/tables/1/console")
+        self.catch_up()
+        return self
+
+    def catch_up(self):
+        """Waits until every key has been played, and the page has drawn all that is recorded."""
+        seq = self.pit.table("1").standing.seq if self.pit else 0
+        self.page.evaluate(
+            f"""(seq) => new Promise((done) => {{
+                const look = () => ({_IDLE})(seq) && (watcher.disconnect(), done());
+                const watcher = new MutationObserver(look);
+                watcher.observe(document.body, {{ attributes: true, subtree: true }});
+                look();
+            }})""",
+            seq,
+        )
+
+    def keys(self, text):
+        """One character a key, with E for Enter. The dealer looks at the screen at each space."""
+        for burst in text.split():
+            self.page.evaluate("glance()")
+            self.hurry(burst)
+
+    def hurry(self, text):
+        """With no look, and no wait between keys. Playwright's keypad has NumLock off."""
+        for key in text:
+            self.page.keyboard.press(_CODES.get(key, f"Numpad{key}"))
+            self.presses += 1
+        self.catch_up()
+
+    def touch(self, *labels):
+        for label in labels:
+            self.page.evaluate("glance()")
+            self.page.locator("#keypad button:enabled", has_text=label).first.tap()
+            self.catch_up()
+
+    def draw(self, cards):
+        """Through the shoe, the serial line and the reader's driver."""
+        before = self.pit.table("1").standing.game.serial
+        for card in cards.split():
+            self.shoe.draw(card)
+        self.until(lambda standing: standing.game.serial == before + len(cards.split()))
+
+    def until(self, wanted):
+        with self.pit.hub.subscribe("1", frozenset()) as news:
+            while not wanted(self.pit.table("1").standing):
+                news.wait(1)
+        self.catch_up()
+
+    def given(self, *lines):
+        """Commands from elsewhere, to set a scene."""
+        send(self.pit.table("1"), *lines)
+        self.catch_up()
+
+    @property
+    def state(self):
+        return json.loads(self.pit.hub.snapshot("1").for_staff)
+
+    @property
+    def nets(self):
+        return {seat["seat"]: seat["net"] for seat in self.state["round"]["seats"]}
+
+    def text(self, selector):
+        return " ".join(self.page.locator(selector).text_content().split())
+
+    @property
+    def prompt(self):
+        return self.text("#prompt strong")
+
+    def calls(self, seat):
+        plates = self.page.locator(f'#felt [data-seat="{seat}"] .plate').all_text_contents()
+        return [" ".join(plate.split()) for plate in plates]
+
+    def cards(self, within="#felt"):
+        cards = self.page.locator(f"{within} [data-card]")
+        return cards.evaluate_all("(all) => all.map((it) => it.dataset.card)")
+
+    def says(self, text):
+        expect(self.page.locator("#guide")).to_contain_text(text)
+
+
+@contextmanager
+def at_a_table(page, folder, rules="standard", *, reader=True, repeat_ms=0, **settings):
+    """Dealer 1 is signed in, and a supervisor is on the staff."""
+    with EmulatedShoe() as shoe:
+        table = TableSettings(rules, 10, 500, ReaderSettings(shoe.source) if reader else None)
+        with open_pit(folder, tables={"1": table}, **settings) as pit, served(pit) as url:
+            add_person(pit.staff, "supervisor")
+            console = Console(page, pit, shoe)
+            sign_in(page, url, pit.staff, "dealer")
+            console.open(url)
+            if reader:
+                scanner = SerialReader(shoe.source, repeat_ms=repeat_ms, no_read="card")
+                pit.start({"1": scanner})
+                console.until(lambda standing: standing.reader == "online")
+            yield console

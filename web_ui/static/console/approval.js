@@ -1,0 +1,71 @@
+// Whatever may take a supervisor: its preview, its reason, and a badge and PIN.
+
+import { Problem } from "../live.js";
+import { t } from "../text.js";
+import { askDigits, choose } from "./asking.js";
+import { comparison } from "./comparison.js";
+import { say } from "./guide.js";
+import { act, facts, preview, send, state } from "./table.js";
+import { backToTheGame, open } from "./views.js";
+
+export const floorKey = () => ({
+  label: t("Call the floor"),
+  async run() {
+    await act("call-floor");
+    say(t("The floor has been called."));
+  },
+});
+
+export function askBadgeAndPin(whose, help, then) {
+  const keys = { ".": floorKey() };
+  askDigits({ title: t("%(whose)s: badge number", { whose }), help, keys }, (badge) =>
+    askDigits({ title: t("%(whose)s: PIN", { whose }), help, keys, secret: true }, (pin) => then({ badge, pin })));
+}
+
+/** Calls `then` with what a request needs in order to carry a supervisor's approval. */
+export function approved(then) {
+  if (facts.supervisor) return then({});
+  const help = t("%(name)s stays signed in. Both names are recorded.", { name: facts.you });
+  return askBadgeAndPin(t("Supervisor's approval"), help, (approval) => then({ approval }));
+}
+
+/** Reasons are recorded in the words that the dealer saw. */
+export function askReason(then) {
+  const reasons = [
+    t("Reader error"),
+    t("Dealer error"),
+    t("Keying error"),
+    t("Card exposed"),
+    t("Damaged card"),
+    t("Wager not recorded"),
+    t("Player's dispute"),
+    t("Power or network failure"),
+    t("Supervisor's ruling"),
+  ];
+  choose(t("What is the reason?"), () => reasons.map((label) => ({ label, run: () => then(label) })));
+}
+
+/** Shows the round before and after `command`, and sends it only if that is still what it does. */
+export async function propose(title, command, { careful = true } = {}) {
+  const before = state.screen.felt;
+  const { after, needs_supervisor: supervised } = await preview(command);
+
+  async function commit(text, terms = {}) {
+    // Calling the floor, or a word from the reader, moves the table on without changing the repair.
+    const now = await preview(command);
+    if (JSON.stringify(now.after) !== JSON.stringify(after)) throw new Problem("stale");
+    await send(text, { seq: now.seq, ...terms });
+    backToTheGame();
+  }
+
+  const supervise = () => askReason((why) => approved((terms) => commit(`${command} because ${why}`, terms)));
+  open(() => ({
+    title,
+    help: supervised ? t("This takes a reason and a supervisor.") : t("Nothing changes until you confirm."),
+    sheet: comparison(before, after.felt.number === before.number ? after.felt : after.last),
+    keys: {
+      Enter: { label: t("Confirm"), tone: "go", careful, run: supervised ? supervise : () => commit(command) },
+      ".": floorKey(),
+    },
+  }));
+}

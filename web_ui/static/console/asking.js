@@ -1,0 +1,125 @@
+// The kinds of question that the console asks: a numbered list, a number, a rank, a seat.
+
+import { upTo } from "../felt/reading.js";
+import { amount, h, t } from "../text.js";
+import { press } from "./keypad.js";
+import { back, open } from "./views.js";
+
+const DIGITS = [..."1234567890"];
+const RANKS = { 1: "A", 2: "2", 3: "3", 4: "4", 5: "5", 6: "6", 7: "7", 8: "8", 9: "9", 0: "T", ".": "J", "+": "Q", "*": "K" };
+
+const keysFor = (names, make) => Object.fromEntries(names.map((name) => [name, make(name)]));
+
+/** Each choice is a key, with `about` to explain it and `when` false if it can't be had now. */
+export function choose(title, choices, { onFelt = false } = {}) {
+  open(() => {
+    const numbered = choices().slice(0, DIGITS.length).map((choice, n) => [DIGITS[n], { when: true, ...choice }]);
+    return {
+      title,
+      help: t("Key its number."),
+      keys: Object.fromEntries(numbered.filter(([, choice]) => choice.when)),
+      sheet: onFelt ? null : list(title, numbered),
+    };
+  });
+}
+
+function list(title, numbered) {
+  const row = ([name, { label, about, when }]) =>
+    h("button", { disabled: !when, tabindex: -1, onclick: () => press(name) },
+      h("kbd", {}, name), h("span", {}, h("strong", {}, label), about && h("small", {}, about)));
+  return [h("h2", {}, title), h("div", { class: "choices" }, numbered.map(row))];
+}
+
+/** What is being typed, with the keys that type it. */
+export class Typing {
+  text = "";
+
+  constructor(pattern) {
+    this.pattern = pattern;
+  }
+
+  key(characters) {
+    const longer = (this.text || (characters === "." ? "0" : "")) + characters;
+    return this.pattern.test(longer) && { label: characters, run: () => (this.text = longer) };
+  }
+
+  keys() {
+    return {
+      ...keysFor([...DIGITS, "."], (name) => this.key(name)),
+      "-": this.text ? { label: t("Erase"), run: () => (this.text = this.text.slice(0, -1)) } : backKey(),
+    };
+  }
+}
+
+export class AmountTyping extends Typing {
+  constructor() {
+    super(/^(0|[1-9]\d{0,9})(\.\d{0,2})?$/);
+  }
+
+  /** As the command language has it, or null while it is no amount. */
+  get value() {
+    return Number(this.text) > 0 ? this.text.replace(/\.$/, "") : null;
+  }
+
+  /** As the dealer's language has it. */
+  get shown() {
+    const [whole, cents] = this.text.split(".");
+    const mark = amount("0.50")[1];
+    return this.text && amount(whole) + (cents === undefined ? "" : mark + cents);
+  }
+
+  keys() {
+    return { ...super.keys(), "*": this.value && this.key("00") };
+  }
+}
+
+export const backKey = () => ({ label: t("Back"), run: back });
+
+export function askAmount(title, then) {
+  const typing = new AmountTyping();
+  open(() => ({
+    title,
+    entry: typing.shown,
+    keys: { ...typing.keys(), Enter: typing.value && { label: t("OK"), tone: "go", run: () => then(typing.value) } },
+  }));
+}
+
+/** Up to 12 digits. They are wiped as they are used, so that a PIN is never left on the console. */
+export function askDigits({ title, help, secret = false, keys = {} }, then) {
+  const typing = new Typing(/^\d{1,12}$/);
+  const done = () => {
+    const digits = typing.text;
+    typing.text = "";
+    return then(digits);
+  };
+  open(() => ({
+    title,
+    help,
+    entry: secret ? "•".repeat(typing.text.length) : typing.text,
+    keys: { ...typing.keys(), ...keys, Enter: typing.text && { label: t("OK"), tone: "go", run: done } },
+  }));
+}
+
+const rankName = (rank) => (rank === "T" ? "10" : rank);
+
+/** `then` gets a card with no suit, which is enough to settle. */
+export const rankKeys = (then, careful = false) =>
+  keysFor(Object.keys(RANKS), (name) => ({
+    label: rankName(RANKS[name]),
+    tone: "rank",
+    careful,
+    run: () => then(`${RANKS[name]}?`),
+  }));
+
+export function askRank(title, seat, then) {
+  open(() => ({ title, seat, help: t("Key the rank that is on the felt."), keys: rankKeys(then) }));
+}
+
+export const seatName = (seat) => t("Seat %(seat)s", { seat });
+
+/** `keyFor(seat)` gives the rest of that seat's key, or nothing if the seat can't be chosen. */
+export const seatKeys = (count, keyFor) =>
+  keysFor(upTo(count), (seat) => {
+    const key = keyFor(seat);
+    return key && { label: seatName(seat), ...key };
+  });

@@ -1,0 +1,67 @@
+// What the reader, the shoe's checks and the server have to tell the dealer, in the dealer's language.
+
+import { t } from "../text.js";
+
+export const asksToCheck = (state) => state.screen.notices.some((it) => it.kind === "trouble");
+export const hasRepeat = (state) => state.screen.notices.some((it) => it.kind === "repeat");
+
+const BY_CAUSE = {
+  repeat: t("A card was read twice and counted once. If it was really its twin, put it back."),
+  restart: t("The table restarted during this round, so a card may be missing."),
+  offline: t("The reader was offline during this round, so a card may be missing."),
+  noise: t("The reader sent noise, so a card may be missing."),
+  checksum: t("A message from the reader arrived damaged."),
+  "unknown-code": t("The reader sent an unknown code. If it was a card, scan it again or key it."),
+  "no-read": t("The card was not read. Scan it again."),
+  stuck: t("The scanner keeps reading one code. Take the card away from it."),
+  resent: t("A command was scanned as the table started. If it is needed, scan it again."),
+  refused: t("The scanned command isn't allowed now."),
+  capture: t("The reader's capture file can't be written. Cards are still read."),
+  "sequence-gap": t("A message from the shoe was lost, so a card may be missing."),
+  "shoe-restarted": t("The shoe restarted, so a card may be missing."),
+  "shoe-warning": t("The shoe gave a warning. Look at its display."),
+  "shoe-error": t("The shoe reports an error. Clear it on the shoe."),
+  "camera-behind": t("The computer fell behind the camera, so a card may be missing."),
+  "camera-failed": t("A picture couldn't be read, so a card may be missing."),
+  "card-in-view": t("A card lay under the camera when it started, and wasn't counted."),
+};
+
+const BY_ALERT = {
+  "impossible-card": t("More copies of a card than the shoe has decks. Call the floor."),
+  unshuffled: t("The cards are coming in factory order. Call the floor."),
+  "past-cut": t("This round was dealt past the cut card."),
+  "outside-limits": t("A wager is outside the limits. Settle it in full."),
+};
+
+/** The most urgent first, each as {text, tone}. */
+export function noticesOf({ fault, reader, round, screen }) {
+  if (fault) return [{ text: t("The disk refuses records. Cards already read are kept in order. Call a supervisor."), detail: fault, tone: "alarm" }];
+  const ofKind = (tone, wanted) =>
+    screen.notices.filter(({ kind }) => wanted(kind)).map((it) => ({ text: BY_CAUSE[it.cause] ?? it.text, tone }));
+  const all = [
+    ...ofKind("alarm", (kind) => kind === "trouble"),
+    ...ofKind("warn", (kind) => kind !== "trouble"),
+    ...(round?.alerts ?? []).filter((kind) => kind in BY_ALERT).map((kind) => ({ text: BY_ALERT[kind], tone: "warn" })),
+    ...(reader === "offline" ? [{ text: t("The reader is offline."), detail: screen.reader_text, tone: "warn" }] : []),
+  ];
+  return all.filter((it, n) => all.findIndex(({ text }) => text === it.text) === n);
+}
+
+const BY_CODE = {
+  stale: t("The table has changed, so nothing was done. Look again."),
+  illegal: t("That isn't allowed now."),
+  malformed: t("That can't be used."),
+  "needs-supervisor": t("That isn't a supervisor's badge and PIN."),
+  "not-signed-in": t("The badge and PIN don't match."),
+  forbidden: t("That badge may not deal."),
+  "too-many-tries": t("Too many wrong tries. Wait five minutes."),
+  "not-saved": t("The disk refused it, so nothing was done."),
+  csrf: t("This page has expired. Reload it."),
+  "no-answer": t("No answer came. Look at the screen before you key it again."),
+};
+
+/** The server's own words are English, and are added only where the code says too little. */
+export function refusalOf({ code, message }) {
+  const vague = code === "illegal" || code === "malformed" || !(code in BY_CODE);
+  return { text: BY_CODE[code] ?? t("That didn't work"), detail: vague ? message : "", tone: "alarm" };
+}

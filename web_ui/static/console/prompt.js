@@ -1,0 +1,82 @@
+// The one line that says what to do now, and the line of facts above it.
+
+import { fitted, redraw } from "../felt/redraw.js";
+import { h, money, t } from "../text.js";
+import { asksToCheck } from "./notices.js";
+import { facts } from "./table.js";
+
+export function placeName({ to, seat, war }) {
+  if (to === "burn") return t("Burned card");
+  if (to === "held") return t("Held card");
+  if (to === "dealer") return war ? t("Dealer's war card") : t("Dealer's card");
+  return war ? t("Seat %(seat)s's war card", { seat }) : t("Seat %(seat)s's card", { seat });
+}
+
+function whereNext({ to, seat, burn, burns }) {
+  if (to === "burn") return t("BURN %(burn)s OF %(burns)s", { burn, burns });
+  const card = to === "dealer" ? t("CARD TO DEALER") : t("CARD TO SEAT %(seat)s", { seat });
+  return burns ? t("BURN %(burns)s, THEN %(card)s", { burns, card }) : card;
+}
+
+/** Takes come before pays, and what was called before isn't called again. */
+function settlement(calls) {
+  if (calls.some((call) => call.standing === "changed")) return { line: t("SETTLE THE DIFFERENCES"), tone: "warn" };
+  const due = calls.filter((call) => call.standing === "new");
+  const takes = due.some((call) => call.verb === "take" || call.verb === "surrender");
+  const pays = due.some((call) => call.verb === "pay");
+  if (takes) return { line: pays ? t("TAKE, THEN PAY") : t("TAKE THE LOSING WAGERS") };
+  return { line: pays ? t("PAY THE WINNERS") : t("NOTHING MORE TO SETTLE") };
+}
+
+function asked({ phase, screen: { prompt, felt } }) {
+  switch (prompt.do) {
+    case "open":
+      return { line: t("TABLE CLOSED") };
+    case "shuffle":
+      return { line: t("SHUFFLE"), tone: "warn", aside: t("The cut card is out") };
+    case "bet":
+      return { line: t("PLACE THE BETS") };
+    case "deal":
+      return { line: t("DEAL THE HELD CARDS FIRST"), tone: "warn", aside: prompt.next && t("Then: %(next)s", { next: whereNext(prompt.next) }) };
+    case "key":
+      return { line: prompt.seat ? t("KEY SEAT %(seat)s'S CARD", prompt) : t("KEY THE DEALER'S CARD"), tone: "warn" };
+    case "decide":
+      return { line: t("SEAT %(seat)s: WAR OR SURRENDER?", prompt), tone: "warn" };
+    case "extra":
+      return { line: t("EXTRA CARD: CHECK THE FELT"), tone: "alarm" };
+    case "settle":
+      return settlement(felt.calls);
+    default:
+      return { line: whereNext(prompt.next), aside: { betting: t("Betting is open"), war: t("War") }[phase] };
+  }
+}
+
+function wording(state, closed) {
+  if (state.fault) return { line: t("NOT SAVING: STOP DEALING"), tone: "alarm" };
+  const now = closed ? settlement(closed.calls) : asked(state);
+  if (closed?.void) Object.assign(now, { line: now.tone ? t("VOID: SETTLE THE DIFFERENCES") : t("VOID: RETURN THE STAKES"), tone: "warn" });
+  if (!asksToCheck(state) || now.tone === "alarm") return now;
+  return { line: t("CHECK THE FELT"), tone: "alarm", aside: t("Then: %(next)s", { next: now.line }) };
+}
+
+export function drawPrompt(state, closed) {
+  const root = document.getElementById("prompt");
+  redraw(root, wording(state, closed), ({ line, tone = "", aside }) => {
+    root.className = tone;
+    return [fitted(h("strong", {}, line)), aside && h("span", {}, aside)];
+  });
+}
+
+export function drawStatus({ reader, screen: { shoe, cut, dealer, limits, rules } }, round) {
+  const data = { reader, round, shoe, cut, dealer, limits, burnsRead: rules.burns_read };
+  const readers = { online: t("Reader ready"), offline: t("READER OFFLINE"), none: t("No reader") };
+  redraw(document.getElementById("status"), data, () => [
+    h("b", {}, t("Round %(round)s", { round })),
+    h("span", {}, t("Shoe %(shoe)s", { shoe })),
+    limits && h("span", {}, limits.map(money).join(" – ")),
+    cut && h("span", { class: "mark" }, t("CUT CARD")),
+    h("span", { class: "who" }, dealer || facts.you),
+    h("span", {}, rules.burns_read ? t("Burns pass the reader") : t("Burns skip the reader")),
+    h("span", { class: `reader ${reader}` }, readers[reader]),
+  ]);
+}

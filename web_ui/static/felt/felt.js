@@ -1,0 +1,82 @@
+// The table from above: seats in an arc, the dealer's cards, the burns and any held cards.
+
+import { cardFace } from "../cards.js";
+import { amount, h, t } from "../text.js";
+import { NO_WAGER, callsOf, drawnTo, upTo, wagerOf } from "./reading.js";
+import { fitted, redraw } from "./redraw.js";
+
+const MOST_IN_A_PILE = 4;
+
+/**
+ * Gives the function that draws on `root`. `results({wager, calls, tied, rules})` makes
+ * what stands under a seat's cards, which dealer and players read in different words.
+ */
+export function makeFelt(root, results) {
+  const seats = h("div", { class: "seats" });
+  const [burn, dealer, held] = ["burn", "dealer", "held"].map((to) => h("div", { class: "pile", "data-to": to }));
+  const print = h("div", { class: "print" });
+  root.classList.add("felt");
+  root.append(print, seats, h("div", { class: "house" }, burn, dealer, held));
+
+  /** `next` is where the next card goes, and `marked` the seat that is being asked about. */
+  return function draw({ felt, rules, deciding, next, marked }) {
+    redraw(seats, rules.seats, (count) => upTo(count).map((number) => emptySeat(number, count)));
+    redraw(print, rules.tie_pays, (odds) => [
+      h("span", {}, "CASINO WAR"),
+      h("span", {}, t("TIE PAYS %(odds)s TO 1", { odds })),
+    ]);
+    root.style.setProperty("--seats", rules.seats);
+    const lying = (to, seat = null) => ({
+      cards: drawnTo(felt, to, seat).map((place) => place.card),
+      isNext: next?.to === to && next.seat === seat,
+    });
+    for (const seat of seats.children) {
+      const number = Number(seat.dataset.seat);
+      const [spot, cards, under] = seat.children;
+      const wager = wagerOf(felt, number) ?? null;
+      const calls = callsOf(felt, number);
+      // While seats decide, those with no call on their stake are the ones that tied.
+      const undecided = deciding && !calls.some((call) => call.wager === "main");
+      const tied = Boolean(wager && (wager.decision || undecided));
+      seat.classList.toggle("empty", !wager);
+      seat.classList.toggle("marked", number === marked);
+      redraw(spot, { number, wager }, bettingSpot);
+      redraw(cards, lying("seat", number), hand);
+      redraw(under, { wager, calls, tied, rules }, results);
+    }
+    redraw(dealer, lying("dealer"), (it) => pile(t("DEALER"), hand(it)));
+    redraw(burn, lying("burn"), (it) => faceDownPile(t("BURNED"), it));
+    redraw(held, lying("held"), (it) => faceDownPile(t("HELD"), it));
+  };
+}
+
+function emptySeat(number, count) {
+  const parts = ["spot", "hand", "results"].map((name) => h("div", { class: name }));
+  const seat = h("div", { class: "seat", "data-seat": number, role: "group", "aria-label": t("Seat %(seat)s", { seat: number }) }, parts);
+  const fromMiddle = (2 * number - count - 1) / count;
+  seat.style.setProperty("--bend", (fromMiddle ** 2).toFixed(3));
+  return seat;
+}
+
+function bettingSpot({ number, wager }) {
+  const label = h("b", { class: "seat-number" }, String(number));
+  if (!wager) return [label, h("span", { class: "stake" })];
+  const title = wager.carried ? t("Carried over from the last round") : t("Keyed for this round");
+  const stake = h("span", { class: wager.carried ? "stake carried" : "stake keyed", title }, amount(wager.stake));
+  const ties = [wager.tie, wager.war_tie].filter((tie) => tie !== NO_WAGER).map(amount);
+  const tie = ties.length > 0 && h("span", { class: "tie-wager" }, t("TIE %(amount)s", { amount: ties.join("+") }));
+  return [label, fitted(stake), tie && fitted(tie)];
+}
+
+function hand({ cards, isNext }) {
+  return [cards.map(cardFace), isNext && h("span", { class: "next", role: "img", "aria-label": t("The next card goes here") })];
+}
+
+function pile(name, cards) {
+  return [h("div", { class: "hand" }, cards.flat().filter(Boolean)), h("b", {}, name)];
+}
+
+function faceDownPile(name, { cards, isNext }) {
+  if (cards.length === 0 && !isNext) return [];
+  return pile(`${name} ${cards.length || ""}`, hand({ cards: cards.slice(0, MOST_IN_A_PILE), isNext }));
+}
