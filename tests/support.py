@@ -63,6 +63,10 @@ def send(table, *lines, by=SUPERVISOR):
     return json.loads(snapshot.for_staff)
 
 
+def state_of(pit, table="1"):
+    return json.loads(pit.hub.snapshot(table).for_staff)
+
+
 def add_person(staff, role):
     name, badge, pin = PEOPLE[role]
     if all(person.badge != badge for person in staff.people()):

@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 
 import click
 
+from dealer_assist.cli._drivers import attach
 from dealer_assist.pit import Reader
 from web_ui import Server, Site, create_app
 
@@ -54,6 +55,7 @@ def serving(site: Site, readers: Mapping[str, Reader]) -> Iterator[str]:
             from dealer_assist.cli._floor import join_floor
 
             running.enter_context(join_floor(pit))
+        attach(pit, readers)
         pit.start(readers)
         server = running.enter_context(Server(create_app(site), pit.config.server))
         running.callback(pit.hub.close)  # streams end first, or the server would wait for them

@@ -125,7 +125,7 @@ class Config(Struct):
 
 def load_config(path: Path) -> Config:
     config = convert(read_toml(path), Config, str(path))
-    if not (config.tables or config.floor):
+    if not (config.tables or (config.floor and config.floor.follow)):
         config.tables = {"1": TableSettings()}
 
     # A file that the configuration names is found from there, wherever `serve` was started.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from dealer_assist.game import UNREAD, Command, IllegalError, Table, commands
-from dealer_assist.journal import Detail, Kind, Origin
+from dealer_assist.journal import Detail, Kind, Origin, Standing
 from dealer_assist.pit._entries import Entries
 from dealer_assist.shoelog import parse_command
 
@@ -59,6 +59,23 @@ def notify(entries: Entries, origin: Origin, kind: Kind, cause: str, text: str) 
     if not any((it.kind, it.cause) == (kind, cause) for it in entries.standing.notices):
         alerts = () if cause in _DEALERS_OWN or origin.source != "reader" else ("reader",)
         entries.note(origin, kind, text, Detail(cause=cause, alerts=alerts))
+
+
+def twin_of_repeat(standing: Standing, reason: str) -> Command:
+    """What puts the latest suppressed repeat back, just after the card that it was taken for."""
+    repeats = [it for it in standing.notices if it.kind == "repeat"]
+    if not repeats:
+        raise IllegalError("no repeat has been suppressed in this round")
+    twin, serials = repeats[-1], standing.game.round.serials
+    if twin.serial in serials:
+        position = serials.index(twin.serial) + 2
+    elif all(serial > twin.serial for serial in serials):  # that card was an opening burn
+        position = 1
+    else:
+        raise IllegalError("the cards have been corrected since that repeat: insert the twin")
+    if position > len(serials):
+        return commands.Draw((twin.card,))
+    return commands.Insert(position, twin.card, reason=reason)
 
 
 def in_mid_round(game: Table) -> bool:

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from dealer_assist.game import Command, IllegalError, commands, play, without_secrets
+from dealer_assist.game import Command, commands, play, without_secrets
 from dealer_assist.journal import Detail, Journal, JournalError, Origin, Standing
 from dealer_assist.pit._access import Caller, authorize, needs_supervisor
 from dealer_assist.pit._config import Config
 from dealer_assist.pit._entries import Entries
 from dealer_assist.pit._hub import Hub
 from dealer_assist.pit._pictures import Pictures
-from dealer_assist.pit._readings import Reading, take
+from dealer_assist.pit._readings import Reading, take, twin_of_repeat
 from dealer_assist.pit._request import Request, check_adjustment, was_sent
 from dealer_assist.pit._setup import Setup
 from dealer_assist.pit._state import Screen, Snapshot, screen_of
@@ -78,16 +78,7 @@ class RunningTable:
         """The latest suppressed repeat was a true twin: it goes in just after the first."""
         request.caller.require("dealer")
         with self._entering() as entries:
-            repeats = [it for it in self._standing.notices if it.kind == "repeat"]
-            if not repeats:
-                raise IllegalError("no repeat has been suppressed in this round")
-            twin, serials = repeats[-1], self._standing.game.round.serials
-            command: Command = commands.Draw((twin.card,))
-            if twin.serial in serials[:-1]:
-                command = commands.Insert(serials.index(twin.serial) + 2, twin.card, reason=reason)
-            elif twin.serial not in serials and twin.serial != self._standing.game.serial:
-                raise IllegalError("the cards have moved since that repeat: insert the twin")
-            self._enter(entries, command, request, cause="repeat")
+            self._enter(entries, twin_of_repeat(self._standing, reason), request, cause="repeat")
 
     def felt_checked(self, request: Request) -> None:
         """The felt matches the screen, so the notices can go."""

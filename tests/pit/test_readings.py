@@ -1,0 +1,157 @@
+import pytest
+
+from dealer_assist.game import IllegalError
+from dealer_assist.pit import NeedsSupervisorError, Request
+from firmware_bridge import Reading
+from tests.support import DEALER, SUPERVISOR, open_pit, send, state_of
+
+NOISE = Reading("trouble", "Noise on the line.", "noise")
+
+
+@pytest.fixture
+def table(pit):
+    send(pit.tables["1"], "bet 1 10", "bet 2 10")
+    pit.tables["1"].deliver([Reading("online")])
+    return pit.tables["1"]
+
+
+def cards(*codes):
+    return [Reading("card", code) for code in codes]
+
+
+def felt(pit):
+    return [it["card"] for it in state_of(pit)["screen"]["felt"]["places"] if it["drawn"]]
+
+
+def notices(pit):
+    return [it["cause"] for it in state_of(pit)["screen"]["notices"]]
+
+
+def alerts(pit):
+    return {alert.kind: alert.count for alert in pit.desk.alerts()}
+
+
+def test_a_suppressed_repeat_is_shown_and_one_key_puts_it_back(pit, table):
+    table.deliver([*cards("KS"), Reading("repeat", "KS"), *cards("9D")])
+    assert (felt(pit), notices(pit)) == (["KS", "9D"], ["repeat"])
+    table.put_back(Request(DEALER))
+    assert (felt(pit), notices(pit)) == (["KS", "KS", "9D"], [])
+    with pytest.raises(IllegalError, match="no repeat"):
+        table.put_back(Request(DEALER))
+
+
+def test_a_twin_put_back_after_a_result_takes_a_supervisor(pit, table):
+    table.deliver([*cards("KS"), Reading("repeat", "KS"), *cards("9D", "2C")])
+    with pytest.raises(NeedsSupervisorError):
+        table.put_back(Request(DEALER))
+    table.put_back(Request(DEALER, SUPERVISOR), "a twin")
+    assert felt(pit) == ["KS", "KS", "9D", None]
+
+
+def test_the_twin_of_an_opening_burn_goes_in_ahead_of_later_cards(pit, table):
+    send(table, "rules standard burn_new_shoe=1", "bet 1 10", "bet 2 10")
+    table.deliver([*cards("KS"), Reading("repeat", "KS"), *cards("9D")])
+    table.put_back(Request(DEALER))
+    assert felt(pit) == ["KS", "9D"]
+
+
+def test_a_repeat_of_a_secret_card_doesnt_name_it(pit, table):
+    table.deliver([*cards("KS", "2H", "9D", "5C"), Reading("repeat", "5C")])
+    assert notices(pit) == ["repeat"]
+    assert b"5C" not in pit.hub.snapshot("1").for_staff
+
+
+def test_a_resend_across_a_restart_isnt_counted_twice(tmp_path):
+    with open_pit(tmp_path) as pit:
+        pit.tables["1"].deliver(cards("KS"))
+    with open_pit(tmp_path) as pit:
+        pit.tables["1"].deliver([Reading("resent", "KS")])
+        assert (state_of(pit)["held"], notices(pit)) == (1, ["repeat"])
+        pit.tables["1"].deliver([Reading("resent", "QS")])
+        assert state_of(pit)["held"] == 2
+
+
+def test_noise_and_a_stuck_scanner_cant_flood_the_journal(pit, table):
+    table.deliver(cards("KS"))
+    seq = state_of(pit)["seq"]
+    for _ in range(200):
+        table.deliver([NOISE, Reading("repeat", "KS")])
+    assert state_of(pit)["seq"] == seq + 1 + 6  # one for each deck
+    assert alerts(pit) == {"reader": 1}
+
+
+def test_trouble_is_raised_again_once_the_felt_has_been_checked(pit, table):
+    table.deliver([NOISE])
+    table.felt_checked(Request(DEALER))
+    table.deliver([NOISE])
+    assert (notices(pit), alerts(pit)) == (["noise"], {"reader": 2})
+
+
+def test_trouble_after_the_last_card_stays_for_the_next_round(pit, table):
+    table.deliver([*cards("KS", "2H", "9D"), NOISE, Reading("command", "next")])
+    assert notices(pit) == ["noise"]
+    table.deliver([*cards("KS", "2H", "9D"), Reading("command", "next")])
+    assert notices(pit) == []
+
+
+def test_a_failed_swipe_is_the_dealers_business_until_the_next_card(pit, table):
+    table.deliver([Reading("warning", "Scan it again.", "no-read")])
+    assert (notices(pit), alerts(pit)) == (["no-read"], {})
+    table.deliver(cards("KS"))
+    assert notices(pit) == []
+
+
+def test_losing_the_reader_in_mid_round_asks_for_the_felt_to_be_checked(pit, table):
+    table.deliver([Reading("offline", "Unplugged."), Reading("online")])
+    assert notices(pit) == []
+    table.deliver([*cards("KS"), Reading("offline", "Unplugged.")])
+    assert (state_of(pit)["reader"], notices(pit)) == ("offline", ["offline"])
+
+
+def test_a_value_that_comes_late_finds_its_card_wherever_that_has_moved(pit, table):
+    table.deliver([Reading("card", "??", ref=1), *cards("9D")])
+    send(table, "insert 1 AS", by=DEALER)
+    table.deliver([Reading("value", "2C", ref=1), Reading("value", "3C", ref=1)])
+    assert felt(pit) == ["AS", "2C", "9D"]
+
+
+def test_a_bare_barcode_decides_for_the_first_tied_seat(pit, table):
+    table.deliver(
+        [*cards("9S", "9H", "9D"), *(Reading("command", it) for it in ("surrender", "war"))]
+    )
+    seats = state_of(pit)["screen"]["felt"]["seats"]
+    assert [seat["decision"] for seat in seats] == ["surrender", "war"]
+
+
+@pytest.mark.parametrize("text", ["next", "war", "void", "bet 1 5"])
+def test_a_barcode_that_cant_be_played_is_a_warning(pit, table, text):
+    table.deliver([*cards("KS"), Reading("command", text)])
+    assert (state_of(pit)["phase"], notices(pit)) == ("dealing", ["refused"])
+
+
+def test_a_reader_whose_driver_fails_shows_as_offline(pit):
+    class Broken:
+        def run(self, deliver):
+            deliver([Reading("online")])
+            raise RuntimeError
+
+        def stop(self):
+            pass
+
+    with pit.hub.subscribe("1") as subscription:
+        pit.start({"1": Broken()})
+        while state_of(pit)["reader"] != "offline":
+            subscription.wait(60)
+    assert "driver failed" in state_of(pit)["screen"]["reader_text"]
+
+
+def test_pictures_are_secret_with_their_cards_and_capped(tmp_path):
+    with open_pit(tmp_path, pictures_mb=1) as pit:
+        send(table := pit.tables["1"], "bet 1 10")
+        table.deliver([Reading("card", card, picture=card.encode()) for card in ("KS", "9D", "5C")])
+        assert [pit.pictures.find(table.standing, n) for n in (1, 2, 3)] == [b"KS", b"9D", None]
+        send(table, "shuffle")
+        assert pit.pictures.find(table.standing, 3) == b"5C"
+        table.deliver([Reading("card", "??", picture=bytes(50_000))] * 60)
+        assert pit.pictures.find(table.standing, 1) is None
+    assert (tmp_path / "pictures.db").stat().st_size < 1_200_000
