@@ -1,14 +1,25 @@
 """The append-only, hash-chained record of every table, in SQLite. Internal to Dealer Assist."""
 
+from dealer_assist.journal._adjustments import Adjustment, adjustments
 from dealer_assist.journal._alerts import (
     Acknowledgement,
     Alert,
     latest_acknowledgements,
     open_alerts,
 )
-from dealer_assist.journal._archive import Archive, open_archive
+from dealer_assist.journal._archive import Archive
+from dealer_assist.journal._export import export
+from dealer_assist.journal._folder import back_up, open_archive, rebuild_derived
 from dealer_assist.journal._journal import Journal
 from dealer_assist.journal._masking import masked_command
+from dealer_assist.journal._parts import (
+    Part,
+    one_day,
+    one_round,
+    one_shoe,
+    opening_seq,
+    whole,
+)
 from dealer_assist.journal._record import (
     Detail,
     JournalError,
@@ -20,6 +31,7 @@ from dealer_assist.journal._record import (
     is_table,
 )
 from dealer_assist.journal._rounds import latest_rounds, round_seats
+from dealer_assist.journal._search import Criteria, Found, dealt_before, dealt_from, find_rounds
 from dealer_assist.journal._standing import (
     ENDS_SHOE,
     Change,
@@ -32,25 +44,39 @@ from dealer_assist.journal._standing import (
     newly_shown,
     note,
 )
+from dealer_assist.journal._verify import Fault, Head, count_records, verify
 
 __all__ = [
     "ENDS_SHOE",
     "Acknowledgement",
+    "Adjustment",
     "Alert",
     "Archive",
     "Change",
+    "Criteria",
     "Detail",
+    "Fault",
+    "Found",
+    "Head",
     "Journal",
     "JournalError",
     "Kind",
     "Notice",
     "Origin",
+    "Part",
     "ReaderState",
     "Record",
     "Source",
     "Standing",
+    "adjustments",
     "as_time",
+    "back_up",
+    "count_records",
+    "dealt_before",
+    "dealt_from",
     "enter",
+    "export",
+    "find_rounds",
     "follow",
     "is_table",
     "keys_an_unread_card",
@@ -59,7 +85,14 @@ __all__ = [
     "masked_command",
     "newly_shown",
     "note",
+    "one_day",
+    "one_round",
+    "one_shoe",
     "open_alerts",
     "open_archive",
+    "opening_seq",
+    "rebuild_derived",
     "round_seats",
+    "verify",
+    "whole",
 ]

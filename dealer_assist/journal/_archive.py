@@ -2,17 +2,19 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 
-from dealer_assist.journal._format import FILE_NAME, connect, explained
+from dealer_assist.game import DealerAssistError
+from dealer_assist.journal._format import COLUMNS, explained
 from dealer_assist.journal._record import JournalError, Record
 from dealer_assist.journal._standing import Change, Standing, follow
 
 _read_standing = msgspec.msgpack.Decoder(Standing).decode
 _FOR_EVER = 2**63 - 1
+_RECORDS = f"SELECT {COLUMNS} FROM records WHERE table_id = ?"
 
 
 class Archive:
@@ -31,18 +33,18 @@ class Archive:
         return chains
 
     def records(self, table: str, first: int = 1, last: int = _FOR_EVER) -> Iterator[Record]:
-        query = "SELECT * FROM records WHERE table_id = ? AND seq BETWEEN ? AND ? ORDER BY seq"
+        query = f"{_RECORDS} AND seq BETWEEN ? AND ? ORDER BY seq"
         return (Record(*row) for row in self.db.execute(query, (table, first, last)))
 
     def record_for(self, table: str, request_key: str) -> Record | None:
-        query = "SELECT * FROM records WHERE table_id = ? AND request_key = ?"
-        row = self.db.execute(query, (table, request_key)).fetchone()
+        row = self.db.execute(f"{_RECORDS} AND request_key = ?", (table, request_key)).fetchone()
         return Record(*row) if row else None
 
     def standing(self, table: str, seq: int = _FOR_EVER) -> Standing:
         """The table just after record `seq`, or now. It is played from the nearest checkpoint."""
         row = self.db.execute(
-            "SELECT standing FROM checkpoints WHERE table_id = ? AND seq <= ? ORDER BY seq DESC",
+            "SELECT standing FROM checkpoints WHERE table_id = ? AND seq <= ?"
+            " ORDER BY seq DESC LIMIT 1",
             (table, seq),
         ).fetchone()
         standing = self._checkpoint(table, row[0]) if row else Standing(table)
@@ -50,10 +52,10 @@ class Archive:
             standing = follow(standing, record).after
         return standing
 
-    def changes(self, table: str, first: int = 1) -> Iterator[Change]:
-        """Plays the table again, from record `first` on."""
+    def changes(self, table: str, first: int = 1, last: int = _FOR_EVER) -> Iterator[Change]:
+        """Plays the table again, from record `first` to `last`."""
         standing = self.standing(table, first - 1)
-        for record in self.records(table, first):
+        for record in self.records(table, first, last):
             change = follow(standing, record)
             standing = change.after
             yield change
@@ -61,7 +63,7 @@ class Archive:
     def _checkpoint(self, table: str, stored: bytes) -> Standing:
         try:
             standing = _read_standing(stored)
-        except msgspec.DecodeError as error:
+        except (msgspec.DecodeError, DealerAssistError, TypeError, UnicodeError) as error:
             raise JournalError(f"table {table} has a damaged checkpoint: run verify") from error
         if [it.hash for it in self.records(table, standing.seq, standing.seq)] != [standing.hash]:
             raise JournalError(
@@ -78,13 +80,3 @@ def snapshot(db: sqlite3.Connection, path: Path) -> Iterator[Archive]:
             yield Archive(db)
         finally:
             db.rollback()
-
-
-@contextmanager
-def open_archive(folder: Path) -> Iterator[Archive]:
-    """Reads a data folder, whether or not a server is running on it."""
-    path = folder / FILE_NAME
-    if not path.is_file():
-        raise JournalError(f"there is no journal in {folder}: give the folder that serve uses")
-    with closing(connect(path, writable=False)) as db, snapshot(db, path) as archive:
-        yield archive

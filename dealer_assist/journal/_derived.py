@@ -1,25 +1,34 @@
 """The tables that screens and reports query.
 
 They are written in the same transaction as the record they come from, and hold nothing that the
-records don't. So they are no part of the journal's format: to change them, raise `_VERSION`.
+records don't. So they are no part of the journal's format: when they change, they are rebuilt.
 """
 
+import hashlib
 import sqlite3
+from collections.abc import Iterator
+from functools import cache
+from typing import Literal, get_args, get_type_hints
 
 import msgspec
 
-from dealer_assist.journal import _alerts, _rounds, totals
+from dealer_assist.journal import _adjustments, _alerts, _rounds, totals
 from dealer_assist.journal._archive import Archive
-from dealer_assist.journal._standing import Change
+from dealer_assist.journal._format import OWN_TABLES
+from dealer_assist.journal._standing import Change, Standing
 
-_VERSION = 1  # also of `Standing`, which checkpoints hold
+# The version follows the tables' columns and `Standing`'s fields by itself. Raise this only when
+# the same records would put other values in the same columns.
+_REVISION = 1
 _CHECKPOINT_EVERY = 256  # records: the most that start-up plays for a table
 
-_TABLES = {
+# Name -> its columns, then its indexes.
+TABLES = {
     "checkpoints": [
         "(table_id TEXT, seq INTEGER, standing BLOB NOT NULL, PRIMARY KEY (table_id, seq))"
     ],
     **_rounds.TABLES,
+    **_adjustments.TABLES,
     **_alerts.TABLES,
     **totals.TABLES,
 }
@@ -33,22 +42,55 @@ def derive(db: sqlite3.Connection, change: Change) -> None:
             (record.table, record.seq, msgspec.msgpack.encode(change.after)),
         )
     _rounds.derive(db, change)
+    _adjustments.derive(db, change)
     _alerts.derive(db, change)
     totals.derive(db, change)
 
 
-def rebuild_if_outdated(db: sqlite3.Connection) -> None:
-    if db.execute("SELECT value FROM facts WHERE name = 'derived'").fetchone() == (_VERSION,):
-        return
+def is_current(db: sqlite3.Connection) -> bool:
+    query = "SELECT 1 FROM facts WHERE name = 'derived' AND value = ?"
+    return db.execute(query, (_version(),)).fetchone() is not None
+
+
+def rebuild(db: sqlite3.Connection) -> None:
+    """All of them or none: a record that can't be played leaves the old ones as they were."""
     with db:
         db.execute("BEGIN IMMEDIATE")
-        for name, (columns, *indexes) in _TABLES.items():
-            db.execute(f"DROP TABLE IF EXISTS {name}")
-            db.execute(f"CREATE TABLE {name} {columns}")
-            for number, index in enumerate(indexes):
-                db.execute(f"CREATE INDEX {name}_{number} ON {name} {index}")
-        archive = Archive(db)
-        for chain in archive.chains():
-            for change in archive.changes(chain):
-                derive(db, change)
-        db.execute("INSERT OR REPLACE INTO facts VALUES ('derived', ?)", (_VERSION,))
+        for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+            if name not in OWN_TABLES and not name.startswith("sqlite_"):
+                db.execute('DROP TABLE "{}"'.format(name.replace('"', '""')))
+        create_tables(db, "main")
+        derive_all(db)
+        db.execute("INSERT OR REPLACE INTO facts VALUES ('derived', ?)", (_version(),))
+
+
+def create_tables(db: sqlite3.Connection, schema: Literal["main", "temp"]) -> None:
+    """Those in `temp` hide the stored ones from this connection alone, which may be read-only."""
+    for name, (columns, *indexes) in TABLES.items():
+        db.execute(f"CREATE TABLE {schema}.{name} {columns}")
+        for number, index in enumerate(indexes):
+            db.execute(f"CREATE INDEX {schema}.{name}_{number} ON {name} {index}")
+
+
+def derive_all(db: sqlite3.Connection) -> None:
+    archive = Archive(db)
+    for chain in archive.chains():
+        for change in archive.changes(chain):
+            derive(db, change)
+
+
+@cache
+def _version() -> str:
+    schema = (_REVISION, _CHECKPOINT_EVERY, TABLES, list(_field_names(Standing)))
+    return hashlib.sha256("".join(repr(schema).split()).encode()).hexdigest()[:16]
+
+
+def _field_names(kind: object) -> Iterator[str]:
+    """Of a struct, and of every struct inside it."""
+    if isinstance(kind, type) and issubclass(kind, msgspec.Struct):
+        for name, inner in get_type_hints(kind).items():
+            if name in kind.__struct_fields__:
+                yield name
+                yield from _field_names(inner)
+    for inner in get_args(kind):
+        yield from _field_names(inner)

@@ -3,20 +3,19 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from dealer_assist.journal._record import JournalError
+from dealer_assist.journal._record import DamagedError, JournalError
 
 FILE_NAME = "journal.db"
-FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"DWar")
 
-_SCHEMA = f"""
+_FORMAT_1 = f"""
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
 
 CREATE TABLE facts (name TEXT PRIMARY KEY, value NOT NULL);
+INSERT INTO facts VALUES ('machine', lower(hex(randomblob(4))));
 
 CREATE TABLE records (
     table_id TEXT NOT NULL,
@@ -45,26 +44,42 @@ WHEN EXISTS (SELECT 1 FROM records WHERE table_id = NEW.table_id AND seq = NEW.s
 BEGIN SELECT RAISE(ABORT, 'the journal is append-only'); END;
 """
 
+# The Nth script makes format N from the one before, so a new file and an old one take the same
+# path. Append to this list, and never edit it. No script may change what a hash covers.
+MIGRATIONS = [_FORMAT_1]
+
+OWN_TABLES = ("facts", "records")  # every other is derived
+TRIGGERS = ("no_update", "no_delete", "no_replace")
+COLUMNS = (
+    "table_id, seq, time_ms, actor, source, kind, text, detail, request_key, nonce, previous, hash"
+)
+
 
 def connect(path: Path, *, writable: bool) -> sqlite3.Connection:
-    """Opens a journal of a format that this version knows. Anything else is left untouched."""
-    uri = f"{path.resolve().as_uri()}?mode={'rwc' if writable else 'ro'}"
+    """Opens a journal in today's format. One of a newer format is refused, and left untouched."""
     with explained(path):
-        db = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+        db = _open(path, "mode=rwc") if writable else open_read_only(path)
         try:
             is_new = writable and not db.execute("SELECT 1 FROM sqlite_master").fetchone()
-            if not is_new:
-                _check_format(db, path)
+            found = 0 if is_new else _format_of(db, path)
             if writable:
                 db.execute("PRAGMA journal_mode = WAL")
                 db.execute("PRAGMA synchronous = FULL")
-            if is_new:
-                machine = f"INSERT INTO facts VALUES ('machine', '{os.urandom(4).hex()}');"
-                db.executescript(f"BEGIN; {_SCHEMA} {machine} COMMIT;")
+            elif found < len(MIGRATIONS):
+                db = _private_copy(db)
+            _migrate(db, found)
         except BaseException:
             db.close()
             raise
     return db
+
+
+def open_read_only(path: Path) -> sqlite3.Connection:
+    """Any of a data folder's databases, even in a folder that can't be written."""
+    log = path.with_name(f"{path.name}-wal")
+    # SQLite would want to make the log. With none there, the file is whole and nobody has it open.
+    frozen = not log.exists() and not os.access(path.parent, os.W_OK)
+    return _open(path, "immutable=1" if frozen else "mode=ro")
 
 
 @contextmanager
@@ -73,18 +88,47 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.OperationalError as error:
+        if "decode to UTF-8" in str(error):  # it goes on to quote the text, which may be secret
+            raise _damaged(path, "it holds text that isn't UTF-8") from None
         raise JournalError(f"{path}: {error}") from error
-    except sqlite3.DatabaseError as error:
-        raise JournalError(
-            f"{path} is damaged ({error}). Keep it as it is, and restore a backup to another folder"
-        ) from error
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        raise _damaged(path, str(error)) from error
 
 
-def _check_format(db: sqlite3.Connection, path: Path) -> None:
+def _open(path: Path, mode: str) -> sqlite3.Connection:
+    uri = f"{path.resolve().as_uri()}?{mode}"
+    return sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+
+
+def _format_of(db: sqlite3.Connection, path: Path) -> int:
     if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
         raise JournalError(f"{path} isn't a Dealer Assist journal: choose another data folder")
-    found = db.execute("PRAGMA user_version").fetchone()[0]
-    if found > FORMAT:
+    found: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if found < 1:
+        raise _damaged(path, f"there is no format {found}")
+    if found > len(MIGRATIONS):
         raise JournalError(
-            f"{path} has format {found}, newer than this version's {FORMAT}: upgrade Dealer Assist"
+            f"{path} has format {found}, newer than this version's {len(MIGRATIONS)}:"
+            " upgrade Dealer Assist"
         )
+    return found
+
+
+def _migrate(db: sqlite3.Connection, found: int) -> None:
+    """All the way or not at all."""
+    if scripts := "".join(MIGRATIONS[found:]):
+        db.executescript(f"BEGIN; {scripts} PRAGMA user_version = {len(MIGRATIONS)}; COMMIT;")
+
+
+def _private_copy(db: sqlite3.Connection) -> sqlite3.Connection:
+    """In a file that SQLite deletes, so that reading an old folder doesn't change it."""
+    copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+    with closing(db):
+        db.backup(copy)
+    return copy
+
+
+def _damaged(path: Path, why: str) -> DamagedError:
+    return DamagedError(
+        f"{path} is damaged ({why}). Keep it as it is, and restore a backup to another folder"
+    )

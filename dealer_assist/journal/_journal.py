@@ -10,16 +10,17 @@ import filelock
 from msgspec.structs import astuple
 
 from dealer_assist.journal._archive import Archive, snapshot
-from dealer_assist.journal._derived import derive, rebuild_if_outdated
-from dealer_assist.journal._format import FILE_NAME, connect, explained
+from dealer_assist.journal._derived import derive, is_current, rebuild
+from dealer_assist.journal._format import COLUMNS, FILE_NAME, connect, explained
 from dealer_assist.journal._record import JournalError
 from dealer_assist.journal._standing import Change
 
 _SPARE_READERS = 4
+_INSERT = f"INSERT INTO records ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 
 class Journal:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, derive_again: bool = False) -> None:
         self.folder = folder
         self._path = folder / FILE_NAME
         self._writing = threading.Lock()
@@ -30,7 +31,8 @@ class Journal:
             opened.callback(_take_ownership(folder).release)
             self._db = connect(self._path, writable=True)
             opened.callback(self._db.close)
-            rebuild_if_outdated(self._db)
+            if derive_again or not is_current(self._db):
+                rebuild(self._db)
             query = "SELECT value FROM facts WHERE name = 'machine'"
             self.machine: str = self._db.execute(query).fetchone()[0]
             self._opened = opened.pop_all()
@@ -42,10 +44,7 @@ class Journal:
                 with self._db:
                     self._db.execute("BEGIN IMMEDIATE")
                     for change in changes:
-                        self._db.execute(
-                            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                            astuple(change.record),
-                        )
+                        self._db.execute(_INSERT, astuple(change.record))
                         derive(self._db, change)
             except sqlite3.Error as error:
                 raise JournalError(f"the journal can't be written: {error}") from error

@@ -33,6 +33,10 @@ class JournalError(DealerAssistError):
     """The journal can't be opened, read or written."""
 
 
+class DamagedError(JournalError):
+    """The file itself is."""
+
+
 class Origin(NamedTuple):
     time_ms: int
     actor: str

@@ -15,7 +15,8 @@ TABLES = {
             table_id TEXT, number INTEGER, shoe INTEGER NOT NULL, first_seq INTEGER NOT NULL,
             dealt_ms INTEGER NOT NULL, dealer TEXT NOT NULL, corrections INTEGER NOT NULL,
             unread INTEGER NOT NULL, result BLOB NOT NULL, PRIMARY KEY (table_id, number)
-        )"""
+        )""",
+        "(table_id, dealt_ms)",
     ],
 }
 

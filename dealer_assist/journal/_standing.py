@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from dealer_assist.game import (
     UNREAD,
     Command,
-    DealerAssistError,
+    IllegalError,
+    MalformedError,
     Money,
     Round,
     RoundResult,
@@ -135,8 +136,10 @@ def follow(before: Standing, record: Record) -> Change:
             return _change(before, record, detail)
         command = parse_command(record.text)
         return _change(before, record, detail, command, play(before.game, command))
-    except (DealerAssistError, msgspec.DecodeError) as error:
+    except (IllegalError, msgspec.DecodeError) as error:
         raise JournalError(f"{where} can't be played: {error}") from error
+    except MalformedError:  # whose message would quote the text, which may be secret
+        raise JournalError(f"{where} isn't a command that this version knows") from None
 
 
 def newly_shown(before: Table, step: Step) -> tuple[RoundResult, ...]:

@@ -1,0 +1,52 @@
+"""Adjustments, whether they were recorded at their table or at a pit machine."""
+
+import sqlite3
+
+from msgspec import Struct
+
+from dealer_assist.game import Money
+from dealer_assist.journal._archive import Archive
+from dealer_assist.journal._standing import Change
+
+TABLES = {
+    "adjustments": [
+        """(
+            table_id TEXT, round INTEGER, chain TEXT, seq INTEGER, time_ms INTEGER NOT NULL,
+            actor TEXT NOT NULL, approver TEXT NOT NULL, seat INTEGER NOT NULL,
+            amount INTEGER NOT NULL, reason TEXT NOT NULL, PRIMARY KEY (table_id, round, chain, seq)
+        ) WITHOUT ROWID"""
+    ],
+}
+
+
+class Adjustment(Struct, frozen=True):
+    round: int
+    time_ms: int
+    actor: str
+    approver: str
+    seat: int
+    amount: Money  # to the player
+    reason: str
+
+
+def derive(db: sqlite3.Connection, change: Change) -> None:
+    if found := change.adjustment:
+        (table, command), record = found, change.record
+        where = (table, command.round, record.table, record.seq)
+        who = (record.time_ms, record.actor, change.detail.approver)
+        db.execute(
+            "INSERT INTO adjustments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*where, *who, command.seat, command.amount, command.reason),
+        )
+
+
+def adjustments(
+    archive: Archive, table: str, first: int = 1, last: float = float("inf")
+) -> list[Adjustment]:
+    """To the rounds from `first` to `last`, oldest first."""
+    rows = archive.db.execute(
+        "SELECT round, time_ms, actor, approver, seat, amount, reason FROM adjustments"
+        " WHERE table_id = ? AND round BETWEEN ? AND ? ORDER BY time_ms, chain, seq",
+        (table, first, last),
+    )
+    return [Adjustment(*row) for row in rows]

@@ -1,0 +1,62 @@
+"""The parts that a table's history is exported in: all of it, a shoe, a day or a round."""
+
+from bisect import bisect_left
+
+from msgspec import Struct
+
+from dealer_assist.journal._adjustments import Adjustment, adjustments
+from dealer_assist.journal._archive import Archive
+from dealer_assist.journal._standing import Standing
+
+
+class Part(Struct, frozen=True):
+    title: str
+    adjustments: list[Adjustment]
+    first_seq: int | None = 1  # the record that opened `first_round`; `None`: there is no round
+    first_round: int = 1
+    last_round: int | None = None
+    shoe: int | None = None  # from the shuffle that began it to the one that ended it
+
+
+def whole(archive: Archive, head: Standing) -> Part:
+    return Part("from the start", adjustments(archive, head.table))
+
+
+def one_round(archive: Archive, head: Standing, number: int) -> Part:
+    """A round that has been opened, with the adjustments to it."""
+    made = adjustments(archive, head.table, number, number)
+    return Part(f"round {number}", made, opening_seq(archive, head, number), number, number)
+
+
+def one_shoe(archive: Archive, head: Standing, shoe: int) -> Part:
+    """A shoe that has been begun, with the adjustments to its rounds."""
+
+    def shoe_of(number: int) -> int:
+        query = "SELECT shoe FROM rounds WHERE table_id = ? AND number = ?"
+        return int(archive.db.execute(query, (head.table, number)).fetchone()[0])
+
+    closed = range(1, head.game.round.number)
+    first, after = (1 + bisect_left(closed, it, key=shoe_of) for it in (shoe, shoe + 1))
+    made = adjustments(archive, head.table, first, after - 1)
+    return Part(f"shoe {shoe}", made, opening_seq(archive, head, first), first, shoe=shoe)
+
+
+def one_day(archive: Archive, head: Standing, title: str, start_ms: int, end_ms: int) -> Part:
+    """What a day's report counts: the rounds dealt in it, and the adjustments made in it."""
+    first, last = archive.db.execute(
+        "SELECT min(number), max(number) FROM rounds"
+        " WHERE table_id = ? AND dealt_ms >= ? AND dealt_ms < ?",
+        (head.table, start_ms, end_ms),
+    ).fetchone()
+    made = [it for it in adjustments(archive, head.table) if start_ms <= it.time_ms < end_ms]
+    if first is None:
+        return Part(title, made, None, head.game.round.number)
+    return Part(title, made, opening_seq(archive, head, first), first, last)
+
+
+def opening_seq(archive: Archive, head: Standing, number: int) -> int:
+    """The record that opened a round, from the first to the one in play."""
+    if number == head.game.round.number:
+        return head.tally.first_seq
+    query = "SELECT first_seq FROM rounds WHERE table_id = ? AND number = ?"
+    return int(archive.db.execute(query, (head.table, number)).fetchone()[0])

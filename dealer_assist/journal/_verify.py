@@ -1,0 +1,223 @@
+"""Checks every chain, settles every round again, and compares what was derived from them.
+
+The file may hold anything. No finding quotes a record's text, which may be a secret card.
+"""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from dealer_assist.game import RoundResult
+from dealer_assist.journal._archive import snapshot
+from dealer_assist.journal._derived import TABLES, create_tables, derive, is_current
+from dealer_assist.journal._folder import journal_in
+from dealer_assist.journal._format import COLUMNS, TRIGGERS, connect
+from dealer_assist.journal._record import DamagedError, JournalError, Record
+from dealer_assist.journal._standing import Change, Standing, follow, newly_shown
+
+_TIME = Annotated[int, msgspec.Meta(ge=0, lt=253_000_000_000_000)]  # up to the year 9987
+_ROW = tuple[str, int, _TIME, str, str, str, str, str, str | None, str, str, str]
+_REPORT_EVERY = 4096  # records
+
+
+class Head(NamedTuple):
+    """The end of a chain that is whole."""
+
+    chain: str
+    records: int
+    rounds: int  # settled or void
+    time_ms: int
+    hash: str
+
+
+class Fault(NamedTuple):
+    text: str
+
+
+class _BrokenChainError(Exception):
+    pass
+
+
+def count_records(folder: Path) -> int:
+    """For a progress bar: quick, and 0 if the file can't say."""
+    path = journal_in(folder)
+    with suppress(JournalError), closing(connect(path, writable=False)) as db, snapshot(db, path):
+        return int(db.execute("SELECT max(rowid) FROM records").fetchone()[0] or 0)
+    return 0
+
+
+def verify(
+    folder: Path,
+    kept_heads: Mapping[str, str] | None = None,
+    reach: Callable[[int], None] = lambda _records: None,
+) -> Iterator[Head | Fault]:
+    """`kept_heads` are hashes from any earlier time, each with where it was kept."""
+    path = journal_in(folder)
+    try:
+        with closing(connect(path, writable=False)) as db, snapshot(db, path):
+            db.text_factory = lambda raw: raw.decode(errors="replace")  # it then fails its hash
+            yield from _Audit(db, dict(kept_heads or {}), reach).findings()
+    except DamagedError as error:
+        yield Fault(str(error))
+
+
+class _Audit:
+    def __init__(
+        self, db: sqlite3.Connection, unseen: dict[str, str], reach: Callable[[int], None]
+    ) -> None:
+        self._db, self._unseen, self._reach = db, unseen, reach
+        self._checked = 0
+
+    def findings(self) -> Iterator[Head | Fault]:
+        create_tables(self._db, "temp")
+        whole = True
+        chains = self._db.execute("SELECT table_id, count(*) FROM records GROUP BY 1").fetchall()
+        for chain, count in chains:
+            try:
+                yield from self._check_chain(chain, count)
+            except _BrokenChainError as broken:
+                whole = False
+                yield Fault(f"table {_printable(chain)}, {broken}")
+        for hash, where in self._unseen.items():
+            why = "records were cut off or rewritten, or it is another journal's"
+            yield Fault(f"the head {hash} ({where}) is in no unbroken chain: {why}")
+        # Those of another version are never read, and past a break there is nothing to compare.
+        if whole and is_current(self._db):
+            yield from self._check_derived()
+        yield from self._check_file()
+
+    def _check_chain(self, chain: str, count: int) -> Iterator[Head | Fault]:
+        standing, settlements = Standing(chain), _Settlements()
+        query = f"SELECT {COLUMNS} FROM records WHERE table_id = ? ORDER BY seq"
+        for row in self._db.execute(query, (chain,)):
+            change = self._follow(standing, row)
+            standing = change.after
+            self._unseen.pop(standing.hash, None)
+            for difference in settlements.differences(change):
+                yield Fault(f"table {_printable(chain)}, {difference}")
+            self._checked += 1
+            if self._checked % _REPORT_EVERY == 0:
+                self._reach(self._checked)
+        if standing.seq != count:
+            raise _BrokenChainError(f"record {standing.seq + 1} can't be read")
+        game = standing.game
+        rounds = game.round.number - (game.phase != "settled")
+        yield Head(_printable(chain), standing.seq, rounds, standing.time_ms, standing.hash)
+
+    def _follow(self, before: Standing, row: tuple[object, ...]) -> Change:
+        seq = before.seq + 1
+        try:
+            record = Record(*msgspec.convert(row, _ROW))
+        except msgspec.ValidationError:
+            raise _BrokenChainError(f"record {seq} was changed: a field can't be that") from None
+        try:
+            change = follow(before, record)
+            derive(self._db, change)
+        except JournalError:
+            raise _BrokenChainError(self._diagnose(before, record)) from None
+        except sqlite3.OperationalError:
+            raise  # the machine's fault, such as no room for the temporary tables
+        except Exception:  # whoever forges a hash can put anything under it
+            raise _BrokenChainError(f"record {seq} matches its hash, but makes no sense") from None
+        return change
+
+    def _diagnose(self, before: Standing, record: Record) -> str:
+        seq = before.seq + 1
+        intact = record.hash == record.true_hash()
+        if (record.seq, record.previous) == (seq, before.hash):
+            if intact:
+                return f"record {seq} matches its hash, but isn't a step that the table could take"
+            return f"record {seq} was changed: it doesn't match its hash"
+        if record.seq < seq:
+            return f"record {record.seq} was moved or added: no record can have that number"
+        query = "SELECT seq FROM records WHERE table_id = ? AND previous = ?"
+        if moved := self._db.execute(query, (before.table, before.hash)).fetchone():
+            return f"record {seq} was moved: it now stands as record {_printable(moved[0])}"
+        if record.seq > seq or replace(record, seq=seq + 1).true_hash() == record.hash:
+            return f"record {seq} was removed"
+        if intact and before.seq:
+            return f"record {before.seq} or {seq} was rewritten, hash and all: they don't join"
+        return f"record {seq} was changed or replaced: it doesn't follow the one before"
+
+    def _check_derived(self) -> Iterator[Fault]:
+        for name in TABLES:
+            try:
+                differing = self._first_difference(name)
+            except sqlite3.OperationalError:
+                differing = "it can't be read"
+            if differing:
+                yield Fault(
+                    f"the derived table {name} disagrees with the records ({differing}): it was"
+                    " changed, or the latest records were cut off. Take a backup as evidence, then"
+                    " run verify --rebuild"
+                )
+
+    def _first_difference(self, name: str) -> str | None:
+        columns = self._db.execute(f"PRAGMA temp.table_info({name})").fetchall()
+        key = ", ".join(column[1] for column in columns[:2])  # never a card
+        for these, those in (("main", "temp"), ("temp", "main")):
+            surplus = f"SELECT * FROM {these}.{name} EXCEPT SELECT * FROM {those}.{name}"
+            if row := self._db.execute(f"SELECT {key} FROM ({surplus}) LIMIT 1").fetchone():
+                return f"first at {key} = {', '.join(map(_printable, row))}"
+        counts = f"SELECT (SELECT count(*) FROM main.{name}) > (SELECT count(*) FROM temp.{name})"
+        return "a row is there twice" if self._db.execute(counts).fetchone()[0] else None
+
+    def _check_file(self) -> Iterator[Fault]:
+        query = "SELECT name FROM main.sqlite_master WHERE type = 'trigger'"
+        if missing := set(TRIGGERS) - {name for (name,) in self._db.execute(query)}:
+            names = ", ".join(sorted(missing))
+            yield Fault(f"the journal is no longer append-only: someone dropped {names}")
+        (verdict,) = self._db.execute("PRAGMA main.integrity_check(1)").fetchone()
+        if verdict != "ok":
+            yield Fault(f"the journal's file is damaged: {_printable(verdict.splitlines()[-1])}")
+
+
+class _Settlements:
+    """Keeps a chain's latest settlement twice: as it was recorded, and as it comes out today."""
+
+    def __init__(self) -> None:
+        self._recorded: dict[int, RoundResult] = {}
+        self._today: dict[int, RoundResult] = {}
+        self._named = 0
+
+    def differences(self, change: Change) -> Iterator[str]:
+        settled = newly_shown(change.before.game, change.step) if change.step else ()
+        if not (settled or change.detail.shown):
+            return
+        self._recorded |= {it.round: it for it in change.detail.shown}
+        self._today |= {it.round: it for it in settled}
+        for number in sorted(self._recorded.keys() | self._today.keys()):
+            difference = _difference(self._recorded.get(number), self._today.get(number))
+            if difference and number != self._named:
+                self._named = number
+                seq = change.record.seq
+                yield f"round {number} settles differently (record {seq}): {difference}"
+            if number != change.after.game.round.number:
+                self._recorded.pop(number, None)
+                self._today.pop(number, None)
+
+
+def _difference(recorded: RoundResult | None, today: RoundResult | None) -> str | None:
+    if recorded == today:
+        return None
+    if recorded is None or today is None:
+        return "no settlement was recorded" if today else "it doesn't settle there"
+    if replace(recorded, alerts=today.alerts) == today:
+        return None  # a later version may notice more than the table did
+    for then, now in zip(recorded.seats, today.seats, strict=False):
+        if (then.seat, then.outcome, then.net) != (now.seat, now.outcome, now.net):
+            was, comes_to = (
+                f"{it.outcome} {'?' if it.net is None else it.net}" for it in (then, now)
+            )
+            return f"seat {then.seat} was shown {was}, and seat {now.seat} comes to {comes_to}"
+    return "its cards, stakes or total aren't those that were shown"
+
+
+def _printable(value: object) -> str:
+    text = str(value)[:80]
+    return text if text.isprintable() else ascii(text)
