@@ -46,6 +46,10 @@ def test_so_does_a_tie_wager_on_the_war(war):
     assert alerts(script) == ["outside-limits"]
 
 
+def test_no_tie_wager_is_within_any_limits():
+    assert alerts("limits 0.01 0.01; bet 1 0.01 tie ?; card KS 2D") == [""]
+
+
 def test_it_is_settled_in_full_all_the_same():
     assert rounds("limits 10 500; bet 1 900; card KS 2D")[0].house == -900
 
@@ -106,6 +110,12 @@ def test_six_of_a_suit_in_sequence_are_unshuffled_even_across_rounds(cards, in_o
 def test_a_discard_can_uncover_a_run():
     assert alerts("bet 1 10; card 2S 3S 4S KD 5S 6S 7S") == [""]
     assert alerts("bet 1 10; card 2S 3S 4S KD 5S 6S 7S; discard 4") == ["unshuffled"]
+
+
+def test_a_run_is_not_raised_again_by_the_next_rounds_cards():
+    script = "bet 1 10; card AS 2S; next; card 3S 4S; next; card 5S 6S; next; card KH 4D"
+    assert alerts(script) == ["", "", "unshuffled", ""]
+    assert alerts("bet 1 10; card 8C 3D AS 2S 3S 4S 5S 6S; next; card KH") == ["unshuffled", ""]
 
 
 def test_an_alert_is_raised_once_for_a_round_and_its_betting():

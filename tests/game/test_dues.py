@@ -115,3 +115,25 @@ def test_a_surrender_that_becomes_a_war_may_have_been_collected():
 
 def test_a_difference_from_an_unknown_amount_is_unknown():
     assert called("bet 1 ?; card KS 9D; amend bet 1 10") == ["1 main pay 10 changed by ?"]
+
+
+def test_nothing_is_handed_back_while_a_repair_is_unfinished():
+    assert called("bet 1 10; card KS 9D; discard 1") == []
+
+
+def test_a_void_hands_back_a_wager_that_an_unfinished_repair_had_removed():
+    round = after("bet 1 10 tie 1; card KS 9D; amend bet 1 10; discard 1; void").last
+    assert [due.call for due in dues(round)] == [
+        Call(1, "main", "return", 0, 0),
+        Call(1, "tie", "return", 0, 0),
+    ]
+
+
+def test_a_void_during_a_war_dims_nothing():
+    script = "bet 1 10; bet 2 10; card 9S 9H 9D; war 1; war 2"
+    round = after(f"{script}; amend bet 1 10 tie 1; void").last
+    assert [(due.call, due.standing) for due in dues(round)] == [
+        (Call(1, "main", "return", 0, 0), "new"),
+        (Call(1, "tie", "return", 0, 0), "new"),
+        (Call(2, "main", "return", 0, 0), "new"),
+    ]

@@ -28,6 +28,7 @@ AUTO = "rules standard auto_next=true"
         (f"card AS; {TWO}", Prompt("deal", Place("seat", 5))),
         (f"card AS AH; {TWO}", Prompt("deal", Place("dealer"))),
         (f"card AS AH AD; {TWO}", Prompt("deal")),
+        (f"{AUTO}; {AT_WAR}; card 2C 3C 4C KS", Prompt("draw", Place("dealer", war=True))),
         (f"{AUTO}; {TWO}; card KS KH 2D", Prompt("settle", Place("seat", 2))),
         (f"{AUTO}; {TWO}; card KS KH 2D; insert 3 AS", Prompt("extra", Place("seat", 5))),
         (f"{AT_WAR}; card 2C", Prompt("draw", Place("burn", war=True, burn=2, burns=3))),

@@ -1,6 +1,6 @@
 import pytest
 
-from dealer_assist.game import IllegalError, face_up_serials
+from dealer_assist.game import IllegalError, commands, face_up_serials, play
 from tests.game.tables import after, hands, nets, result, rounds
 
 TWO = "bet 1 10; bet 2 20"
@@ -54,6 +54,16 @@ def test_while_betting_is_open_positions_count_the_held_cards():
 def test_a_repair_needs_something_to_repair(script, why):
     with pytest.raises(IllegalError, match=why):
         after(script)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [commands.Bet(0, 100), commands.Discard(0), commands.Adjust(0, 1, 5), commands.Adjust(1, 0, 5)],
+)
+def test_the_engine_counts_from_one_whoever_made_the_command(command):
+    table = after("bet 1 10; card KS 2D; next; card KS 2D")
+    with pytest.raises(IllegalError):
+        play(table, command)
 
 
 def test_betting_stays_closed_even_with_no_card_left():
@@ -114,7 +124,7 @@ def test_a_void_returns_every_stake_and_spends_every_card(script, listed):
 
 def test_an_adjustment_rewrites_nothing():
     closed = after("bet 1 10; card KS 2D; next")
-    assert after("adjust 1 9 -5", closed) == closed
+    assert after("adjust 1 9 -5; adjust 1 1 5", closed) == closed
 
 
 def test_a_round_remembers_that_the_dealer_was_dealt():

@@ -74,6 +74,16 @@ def test_rounds_run_on_across_shoes_and_an_unused_shoe_keeps_its_number():
     assert [(it.round, it.shoe) for it in played] == [(1, 1), (2, 2), (3, 2)]
 
 
+def test_the_latest_result_is_that_of_the_last_round_to_be_settled_or_void():
+    script = "bet 1 10; card KS 2D; next; card QS; void; card JS 2D"
+    latest = [step.table.latest_result for step in steps(script)]
+    assert [it and it.number for it in latest] == [None, 1, 1, 1, 2, 3]
+
+
+def test_no_card_is_held_while_a_place_is_empty():
+    assert after("bet 1 10; card KS").round.held == 0
+
+
 def test_start_sets_the_numbering():
     played = rounds(
         f"start shoe 4 round 90; {SETTLED}; shuffle; card KS 2D; start shoe 9 round 200; card KS 2D"
@@ -109,6 +119,10 @@ class TestOpeningBurns:
     def test_they_take_held_cards_first(self):
         round = result(f"rules standard burn_relief=1; {SETTLED}; card AS 3C; relief; card 5D")
         assert hands(round) == "1:3C dealer:5D"
+
+    def test_a_held_card_that_was_burned_is_not_dealt(self):
+        round = result("rules standard burn_relief=1; bet 1 10; card KS 2D AS 3C; relief; deal")
+        assert hands(round) == "1:3C dealer:"
 
     def test_a_relief_adds_to_those_still_due(self):
         script = "rules standard burn_new_shoe=2 burn_relief=1; bet 1 10; card AS; relief"
@@ -162,6 +176,7 @@ class TestDecisions:
             ("bet 1 10; card 9S; war 1", "isn't complete"),
             ("bet 1 10; bet 2 10; card 9S ?? 9D; war 1", "key any unread"),
             ("bet 1 10; bet 2 10; card KS 9S 9D; surrender 1", r"tied seats: 2\)"),
+            (f"{SETTLED}; war 1", "tied seats: none"),
             (f"{TIED}; war 1 tie 5", "tie_on_war=true"),
         ],
     )
@@ -204,6 +219,10 @@ class TestAutoNext:
     def test_a_decision_or_deal_that_leaves_cards_starts_the_next_round(self, script, cards):
         table = after(f"{self.START}; {script}")
         assert (table.round.number, table.phase, table.round.cards) == (2, "dealing", cards)
+
+    def test_a_cards_alert_is_that_of_the_round_it_opens(self):
+        played = rounds("rules standard auto_next=true decks=1; bet 1 10; card KS 2D KS")
+        assert [it.alerts for it in played] == [(), ("impossible-card",)]
 
     def test_a_correction_never_does(self):
         table = after(f"{self.START}; card KS 2D; insert 1 AS")
