@@ -1,11 +1,17 @@
-"""The sums that reports are made from."""
+"""The sums that reports are made from, kept up as each round settles."""
 
-import sqlite3
+from dealer_assist.journal.totals._queries import QUARTER_MS, Head, Totals, head_before
+from dealer_assist.journal.totals._storing import TABLES, derive, table_changed
+from dealer_assist.journal.totals._sums import Odds, Sums
 
-from dealer_assist.journal._standing import Change
-
-TABLES: dict[str, list[str]] = {}
-
-
-def derive(db: sqlite3.Connection, change: Change) -> None:
-    pass
+__all__ = [
+    "QUARTER_MS",
+    "TABLES",
+    "Head",
+    "Odds",
+    "Sums",
+    "Totals",
+    "derive",
+    "head_before",
+    "table_changed",
+]

@@ -1,14 +1,23 @@
 """Figures by gaming day, shift, table and dealer."""
 
-from collections.abc import Callable
+from dealer_assist.pit.reports._calendar import Calendar, Shift, remembered_calendar
+from dealer_assist.pit.reports._csv import write_csv
+from dealer_assist.pit.reports._figures import NORMAL_LUCK, UNUSUAL_LUCK, Figures
+from dealer_assist.pit.reports._live import Reports
+from dealer_assist.pit.reports._report import Report, Selection, Stretch, make_report, parse_day
 
-from dealer_assist.journal import Journal
-from dealer_assist.pit._config import Config
-from dealer_assist.pit._hub import Hub
-
-
-class Reports:
-    def __init__(
-        self, config: Config, journal: Journal, hub: Hub, clock: Callable[[], int]
-    ) -> None:
-        pass
+__all__ = [
+    "NORMAL_LUCK",
+    "UNUSUAL_LUCK",
+    "Calendar",
+    "Figures",
+    "Report",
+    "Reports",
+    "Selection",
+    "Shift",
+    "Stretch",
+    "make_report",
+    "parse_day",
+    "remembered_calendar",
+    "write_csv",
+]

@@ -1,0 +1,90 @@
+"""Reading the sums. A query's cost depends on the span it covers, not on what else is stored."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from dealer_assist.journal._archive import Archive
+from dealer_assist.journal.totals._sums import Odds, Sums
+
+QUARTER_MS = 900_000
+
+_ODDS = ", ".join(Odds._fields)
+_SUMS = ", ".join(f"sum({name})" for name in Sums.__struct_fields__)
+# A round that a repair has opened again leaves a row of zeros behind.
+_CHOSEN = """
+    FROM totals WHERE table_id IN (SELECT value FROM json_each(:tables))
+    AND quarter >= :start AND quarter < :end AND (:dealer IS NULL OR dealer = :dealer)
+    AND (rounds OR adjustments)
+"""
+
+
+class Head(Struct, frozen=True):
+    """The end of a chain. Whoever keeps a copy can later tell if anything before it changed."""
+
+    table: str  # or, starting with an underscore, a pit's own chain
+    seq: int
+    hash: str
+
+
+class Totals:
+    """Those of one table or all, and of one dealer or all. A span excludes its end."""
+
+    def __init__(
+        self, archive: Archive, table: str | None = None, dealer: str | None = None
+    ) -> None:
+        self._db = archive.db
+        self._tables = self._all_tables() if table is None else [table]
+        self._chosen = {"tables": json.dumps(self._tables), "dealer": dealer}
+
+    def first_ms(self, start_ms: int) -> int | None:
+        """The first quarter hour, from `start_ms` on, in which these tables have any sums."""
+        (quarter,) = self._db.execute(
+            "SELECT min((SELECT min(quarter) FROM totals WHERE table_id = value AND quarter >= ?))"
+            " FROM json_each(?)",
+            (start_ms // QUARTER_MS, self._chosen["tables"]),
+        ).fetchone()
+        return None if quarter is None else quarter * QUARTER_MS
+
+    def by_dealer(self, start_ms: int, end_ms: int) -> Iterator[tuple[str, str, Odds, Sums]]:
+        """Each with its table and dealer."""
+        for (table, dealer), odds, sums in self._grouped(("table_id", "dealer"), start_ms, end_ms):
+            yield table, dealer, odds, sums
+
+    def by_quarter(self, start_ms: int, end_ms: int) -> Iterator[tuple[int, Odds, Sums]]:
+        """Each with the time at which its quarter hour starts."""
+        for (quarter,), odds, sums in self._grouped(("quarter",), start_ms, end_ms):
+            yield quarter * QUARTER_MS, odds, sums
+
+    def _grouped(
+        self, keys: tuple[str, ...], start_ms: int, end_ms: int
+    ) -> Iterator[tuple[tuple[Any, ...], Odds, Sums]]:
+        by, odds, sums = ", ".join((*keys, _ODDS)), len(keys), len(keys) + len(Odds._fields)
+        span = {"start": start_ms // QUARTER_MS, "end": end_ms // QUARTER_MS}
+        query = f"SELECT {by}, {_SUMS} {_CHOSEN} GROUP BY {by} ORDER BY {by}"
+        for row in self._db.execute(query, self._chosen | span):
+            yield row[:odds], Odds(*row[odds:sums]), Sums(*row[sums:])
+
+    def _all_tables(self) -> list[str]:
+        # DISTINCT would walk every row; this takes one step for each table.
+        tables: list[str] = []
+        query = "SELECT min(table_id) FROM totals WHERE table_id > ?"
+        while table := self._db.execute(query, tables[-1:] or [""]).fetchone()[0]:
+            tables.append(table)
+        return tables
+
+
+def head_before(archive: Archive, chain: str, end_ms: int | None) -> Head | None:
+    """A chain's last record before `end_ms`, or its last of all. `None` if it began later."""
+    row = archive.db.execute(
+        """
+        SELECT table_id, seq, hash FROM records WHERE table_id = :chain AND seq = coalesce(
+            (SELECT seq_before FROM quarters WHERE chain = :chain AND quarter >= :end
+             ORDER BY quarter),
+            (SELECT max(seq) FROM records WHERE table_id = :chain)
+        )""",
+        {"chain": chain, "end": None if end_ms is None else end_ms // QUARTER_MS},
+    ).fetchone()
+    return Head(*row) if row else None

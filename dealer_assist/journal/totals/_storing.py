@@ -1,0 +1,80 @@
+"""Keeps the sums in step with the records. This runs inside every card's commit.
+
+They are kept by quarter hour of UTC, into which every time zone's days and shifts divide, so the
+house's calendar can change without a rebuild.
+"""
+
+import sqlite3
+
+from msgspec.structs import astuple
+
+from dealer_assist.game import Round, commands
+from dealer_assist.journal._standing import Change, Tally
+from dealer_assist.journal.totals._queries import QUARTER_MS
+from dealer_assist.journal.totals._sums import Odds, Sums, sums_of
+
+_KEY = ("table_id", "quarter", "dealer", *Odds._fields)
+_COLUMNS = (*_KEY, *Sums.__struct_fields__)
+
+# Name -> its columns, then its indexes.
+TABLES = {
+    "totals": [f"({', '.join(_COLUMNS)}, PRIMARY KEY ({', '.join(_KEY)})) WITHOUT ROWID"],
+    # A chain's last record before each quarter hour in which it went on.
+    "quarters": ["(chain, quarter, seq_before, PRIMARY KEY (chain, quarter)) WITHOUT ROWID"],
+}
+
+_ADD = (
+    f"INSERT INTO totals VALUES ({', '.join('?' * len(_COLUMNS))})"
+    f" ON CONFLICT ({', '.join(_KEY)}) DO UPDATE SET "
+    + ", ".join(f"{name} = {name} + excluded.{name}" for name in Sums.__struct_fields__)
+)
+_NO_ODDS = Odds(0, 0, 0)
+
+
+def derive(db: sqlite3.Connection, change: Change) -> None:
+    record, before = change.record, change.before
+    quarter = record.time_ms // QUARTER_MS
+    if quarter > before.time_ms // QUARTER_MS:
+        row = (record.table, quarter, before.seq)
+        db.execute("INSERT OR IGNORE INTO quarters VALUES (?, ?, ?)", row)
+    if (table := table_changed(change)) is None:
+        return
+
+    if change.adjustment:
+        # On the day it was made, and against no dealer: a day that is over never changes.
+        sums = Sums(adjustments=-change.adjustment[1].amount)
+        db.execute(_ADD, (table, quarter, "", *_NO_ODDS, *astuple(sums)))
+        return
+    assert change.step
+    if before.game.phase == "settled":  # it has been counted, as it stood then
+        _count(db, table, before.game.round, before.tally, take_back=True)
+    for round in (*change.step.closed, change.after.game.round):
+        if round.void or round.phase == "settled":
+            _count(db, table, round, change.tally(round))
+
+
+def table_changed(change: Change) -> str | None:
+    """The table whose sums a change moves, if any. Most cards move none."""
+    if change.detail.shown:
+        return change.record.table
+    if change.record.kind == "adjustment":
+        return change.detail.about
+    command = change.command
+    repairs = (commands.Correction, commands.War, commands.Surrender)
+    if isinstance(command, commands.Adjust) or (
+        isinstance(command, repairs) and change.before.game.phase == "settled"
+    ):
+        return change.record.table
+    return None
+
+
+def _count(
+    db: sqlite3.Connection, table: str, round: Round, tally: Tally, take_back: bool = False
+) -> None:
+    assert tally.dealt_ms is not None
+    previous = db.execute(
+        "SELECT dealt_ms FROM rounds WHERE table_id = ? AND number = ?", (table, round.number - 1)
+    ).fetchone()
+    sums = sums_of(round, tally, previous and tally.dealt_ms - previous[0])
+    key = (table, tally.dealt_ms // QUARTER_MS, round.dealer, *Odds.of(round.rules))
+    db.execute(_ADD, (*key, *astuple(-sums if take_back else sums)))

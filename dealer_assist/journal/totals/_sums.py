@@ -1,0 +1,106 @@
+"""What one round counts for, in terms that can be added up."""
+
+from operator import add, neg
+from typing import NamedTuple, Self
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from dealer_assist.game import Money, Round, Rules, settle
+from dealer_assist.journal._standing import Tally
+from dealer_assist.journal.totals._variance import round_variance
+
+_HOUR_MS = 3_600_000
+_LONGEST_ROUND_MS = 600_000  # a longer wait is an empty table, not a slow dealer
+
+
+class Odds(NamedTuple):
+    """The rules that a house edge depends on."""
+
+    decks: int
+    war_tie_pays: int
+    tie_pays: int
+
+    @classmethod
+    def of(cls, rules: Rules) -> Self:
+        return cls(rules.decks, rules.war_tie_pays, rules.tie_pays)
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(decks=self.decks, war_tie_pays=self.war_tie_pays, tie_pays=self.tie_pays)
+
+
+class Sums(Struct):
+    rounds: int = 0  # settled or void
+    voids: int = 0
+    unknown_stakes: int = 0  # rounds
+    corrections: int = 0
+    unread: int = 0
+    timed: int = 0  # rounds that followed another without a break
+    timed_ms: int = 0  # from that one's first card to theirs
+    # Staked
+    initial: Money = 0
+    war: Money = 0
+    tie: Money = 0
+    surrendered: Money = 0  # those of the initial wagers
+    # Won by the house
+    main: Money = 0
+    side: Money = 0
+    adjustments: Money = 0
+    variance: float = 0.0  # of main + side, in hundredths squared
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums(*map(add, astuple(self), astuple(other)))
+
+    def __neg__(self) -> "Sums":
+        return Sums(*map(neg, astuple(self)))
+
+    @property
+    def house(self) -> Money:
+        return self.main + self.side + self.adjustments
+
+    @property
+    def pace(self) -> int | None:
+        """Rounds an hour, while the table was in play."""
+        return round(self.timed * _HOUR_MS / self.timed_ms) if self.timed_ms else None
+
+    @property
+    def nothing_known(self) -> bool:
+        """Whether rounds were played, and every one of them for stakes that weren't recorded."""
+        return self.unknown_stakes > 0 and not self.initial
+
+
+def sums_of(round: Round, tally: Tally, gap_ms: int | None) -> Sums:
+    """For a settled or void round, dealt `gap_ms` after the one before."""
+    sums = Sums(rounds=1, corrections=tally.corrections, unread=tally.unread)
+    if gap_ms is not None and 0 <= gap_ms <= _LONGEST_ROUND_MS:
+        sums.timed, sums.timed_ms = 1, gap_ms
+    if round.void:
+        sums.voids = 1
+        return sums
+
+    deal: list[tuple[Money, Money]] = []
+    war: list[tuple[Money, Money]] = []
+    main = side = surrendered = 0
+    for seat, paid in settle(round).items():
+        wager, at_war = round.wagers[seat], seat in round.layout.warring
+        if wager.stake is None:
+            sums.unknown_stakes = 1
+        if paid.main is None or paid.side is None:
+            sums.unknown_stakes = 1
+            return sums
+        # An unknown stake gets this far only on a push, when the round's result is known.
+        stake = wager.stake or 0
+        deal.append((stake, wager.tie or 0))
+        if at_war:
+            war.append((stake, round.decisions[seat].tie or 0))
+        elif paid.outcome == "surrender":
+            surrendered += stake
+        main -= paid.main
+        side -= paid.side
+    sums.initial = sum(stake for stake, _ in deal)
+    sums.war = sum(stake for stake, _ in war)
+    sums.tie = sum(tie for _, tie in deal + war)
+    sums.main, sums.side, sums.surrendered = main, side, surrendered
+    sums.variance = round_variance(round.rules, deal, war)
+    return sums

@@ -1,0 +1,94 @@
+"""The house's days and shifts. They go by the clock on the wall, so a day has 23 to 25 hours."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from typing import NamedTuple, Self
+from zoneinfo import ZoneInfo
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from dealer_assist.game import MalformedError
+from dealer_assist.journal import as_time
+from dealer_assist.pit._config import Config
+
+DAY = timedelta(days=1)
+_FILE_NAME = "calendar.json"
+
+
+class Shift(NamedTuple):
+    starts: int  # hours
+    ends: int
+
+    def __str__(self) -> str:
+        return f"{self.starts:02}:00-{self.ends:02}:00"
+
+
+class Calendar(Struct, frozen=True):
+    """The settings that a report needs."""
+
+    currency: str
+    timezone: str | None  # `None`: this machine's
+    day_starts: int
+    shifts: list[int]
+
+    @classmethod
+    def of(cls, config: Config) -> Self:
+        return cls(config.currency, config.timezone, config.day_starts, config.shifts)
+
+    def local(self, time_ms: int) -> datetime:
+        return as_time(time_ms).astimezone(self._zone)
+
+    def day_of(self, time_ms: int) -> date:
+        """A gaming day is named for the date on which it starts."""
+        day = self.local(time_ms).date()
+        return day if time_ms >= self.start_ms(day) else day - DAY
+
+    def start_ms(self, day: date) -> int:
+        return self._time_ms(day, self.day_starts)
+
+    def end_ms(self, day: date) -> int:
+        return self.start_ms(day + DAY)
+
+    def spans(self, day: date) -> Iterator[tuple[Shift, int, int]]:
+        """Each shift's part of a day, in order. One that runs over the cut-over has two parts."""
+        starts = sorted(set(self.shifts))
+        shifts = [Shift(*hours) for hours in zip(starts, [*starts[1:], starts[0]], strict=True)]
+        hours = sorted({self.day_starts, *starts}, key=lambda hour: (hour - self.day_starts) % 24)
+        times = [self._time_ms(day + DAY * (hour < self.day_starts), hour) for hour in hours]
+        for hour, start_ms, end_ms in zip(
+            hours, times, [*times[1:], self.end_ms(day)], strict=True
+        ):
+            yield min(shifts, key=lambda shift: (hour - shift.starts) % 24), start_ms, end_ms
+
+    def remember(self, folder: Path) -> None:
+        """So that `report` needs no configuration."""
+        path, content = folder / _FILE_NAME, msgspec.json.encode(self)
+        if not path.is_file() or path.read_bytes() != content:
+            draft = path.with_suffix(".new")
+            draft.write_bytes(content)
+            draft.replace(path)
+
+    @property
+    def _zone(self) -> ZoneInfo | None:
+        return ZoneInfo(self.timezone) if self.timezone else None
+
+    def _time_ms(self, day: date, hour: int) -> int:
+        """An hour that the clocks skip starts as they change; a repeated one, the first time."""
+        return int(datetime.combine(day, time(hour), self._zone).timestamp()) * 1000
+
+
+def remembered_calendar(folder: Path) -> Calendar:
+    """That of the server that last ran on a data folder, or else the default."""
+    path = folder / _FILE_NAME
+    if not path.exists():
+        return Calendar.of(Config())
+    try:
+        calendar = msgspec.json.decode(path.read_bytes(), type=Calendar)
+        return Calendar.of(Config(**asdict(calendar)))  # which checks each setting
+    except (msgspec.DecodeError, UnicodeError, MalformedError) as error:
+        raise MalformedError(
+            f"{path} is damaged ({error}): start serve on this folder, which writes it again"
+        ) from None

@@ -1,0 +1,34 @@
+"""A report for a spreadsheet: a row for each day, shift, table and dealer, and no subtotals."""
+
+import csv
+import io
+
+from dealer_assist.pit.reports._figures import Figures
+from dealer_assist.pit.reports._report import Line, Report
+
+_START_A_FORMULA = tuple("=+-@\t\r\n＝＋－＠")  # noqa: RUF001 (some spreadsheets take the wide ones)
+
+
+def write_csv(report: Report) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow([*Line._fields, *Figures().stated(), "currency", "head_seq", "head_hash"])
+    heads = {head.table: (head.seq, head.hash) for head in report.heads}
+    for line, figures in report.lines.items():
+        writer.writerow(
+            [
+                *(_as_text(str(name)) for name in line),
+                *figures.stated().values(),
+                report.calendar.currency,
+                *heads.get(line.table, ("", "")),
+            ]
+        )
+    return text.getvalue()
+
+
+def _as_text(cell: str) -> str:
+    """Where the list separator is a semicolon or a tab, a cell also starts after each of those."""
+    parts = cell.replace("\t", " ").split(";")
+    return ";".join(
+        f"'{part}" if part.lstrip(' "').startswith(_START_A_FORMULA) else part for part in parts
+    )

@@ -1,0 +1,90 @@
+"""The figures that every screen, file and command shows, worked out from the stored sums."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from functools import lru_cache
+from math import sqrt
+from typing import Self
+
+from msgspec import Struct, field
+
+from dealer_assist.game import Money, as_decimal, house_edges
+from dealer_assist.journal.totals import Odds, Sums
+
+# In standard deviations. Fair play strays past the first 1 time in 22, and the second 1 in 370.
+NORMAL_LUCK, UNUSUAL_LUCK = 2, 3
+_FEWEST_TO_JUDGE = 30  # rounds: with fewer, results are nothing like a bell curve
+
+
+class Figures(Struct):
+    """Of some play. Results are the house's."""
+
+    sums: Sums = field(default_factory=Sums)
+    expected: float = 0.0  # hundredths
+
+    @classmethod
+    def of(cls, odds: Odds, sums: Sums) -> Self:
+        if not sums.initial:
+            return cls(sums)
+        on_initial, on_surrendered, on_tie = _edges(odds)
+        expected = on_initial * sums.initial + on_surrendered * sums.surrendered + on_tie * sums.tie
+        return cls(sums, expected)
+
+    def __add__(self, other: "Figures") -> "Figures":
+        return Figures(self.sums + other.sums, self.expected + other.expected)
+
+    @property
+    def actual(self) -> Money:
+        """What the cards gave. An adjustment is no matter of luck."""
+        return self.sums.main + self.sums.side
+
+    @property
+    def deviation(self) -> float:
+        return sqrt(max(0.0, self.sums.variance))
+
+    @property
+    def luck(self) -> float | None:
+        """How many standard deviations the house is ahead of the theoretical result."""
+        sums = self.sums
+        if sums.rounds - sums.voids - sums.unknown_stakes < _FEWEST_TO_JUDGE:
+            return None
+        return (self.actual - self.expected) / self.deviation
+
+    def stated(self) -> dict[str, int | float | Decimal | None]:
+        """By the names that JSON and CSV give them, which are a promise."""
+        sums, luck = self.sums, self.luck
+        amounts = {
+            "wagered": sums.initial + sums.war + sums.tie,
+            "initial_wagers": sums.initial,
+            "war_wagers": sums.war,
+            "tie_wagers": sums.tie,
+            "main": sums.main,
+            "side": sums.side,
+            "adjustments": sums.adjustments,
+            "house": sums.house,
+            "theoretical": round(self.expected),
+            "deviation": round(self.deviation),
+        }
+        return {
+            "rounds": sums.rounds,
+            "voids": sums.voids,
+            "unknown_stakes": sums.unknown_stakes,
+            "pace": sums.pace,
+            **{name: as_decimal(amount) for name, amount in amounts.items()},
+            "luck": None if luck is None else round(luck, 2),
+            "corrections": sums.corrections,
+            "unread": sums.unread,
+        }
+
+
+def total(figures: Iterable[Figures]) -> Figures:
+    return sum(figures, Figures())
+
+
+@lru_cache(maxsize=64)
+def _edges(odds: Odds) -> tuple[float, float, float]:
+    """On an initial wager, the extra on one that is surrendered, and on a tie wager."""
+    edges = house_edges(odds.rules)
+    chance_of_a_tie = 2 * edges.surrender  # always surrendering costs half a wager on each
+    extra = (edges.surrender - edges.war) / chance_of_a_tie
+    return float(edges.war), float(extra), float(edges.tie)

@@ -1,0 +1,62 @@
+"""Reports in a running pit, and each table's figures for today on the floor's screens."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from decimal import Decimal
+from functools import partial
+
+from msgspec import Struct
+
+from dealer_assist.game import as_decimal
+from dealer_assist.journal import Change, Journal, is_table
+from dealer_assist.journal.totals import Sums, Totals, table_changed
+from dealer_assist.pit._config import Config
+from dealer_assist.pit._hub import Bulletin, Hub
+from dealer_assist.pit.reports._calendar import Calendar
+from dealer_assist.pit.reports._report import Report, Selection, make_report
+
+
+class Today(Struct, frozen=True):
+    table: str
+    until_ms: int  # when the gaming day ends: after that, the table has no figures yet
+    rounds: int
+    unknown_stakes: int
+    pace: int | None
+    house: Decimal | None  # `None`: no round's stakes were recorded
+
+
+class Reports:
+    def __init__(
+        self, config: Config, journal: Journal, hub: Hub, clock: Callable[[], int]
+    ) -> None:
+        self.calendar = Calendar.of(config)
+        self.calendar.remember(journal.folder)
+        self._journal, self._hub, self._clock = journal, hub, clock
+        journal.listeners.append(self._hear)
+        with journal.reading() as archive:
+            for table in filter(is_table, archive.chains()):
+                self._announce(table)
+
+    def today(self) -> date:
+        return self.calendar.day_of(self._clock())
+
+    def report(self, selection: Selection) -> Report:
+        with self._journal.reading() as archive:
+            return make_report(archive, self.calendar, selection)
+
+    def _hear(self, changes: Sequence[Change]) -> None:
+        for table in set(map(table_changed, changes)):
+            if table:
+                self._announce(table)
+
+    def _announce(self, table: str) -> None:
+        self._hub.announce(Bulletin("today", partial(self._today_at, table), about=table))
+
+    def _today_at(self, table: str) -> Today:
+        day = self.today()
+        start_ms, end_ms = self.calendar.start_ms(day), self.calendar.end_ms(day)
+        with self._journal.reading() as archive:
+            rows = Totals(archive, table).by_dealer(start_ms, end_ms)
+            sums = sum((sums for *_, sums in rows), Sums())
+        house = None if sums.nothing_known and not sums.house else as_decimal(sums.house)
+        return Today(table, end_ms, sums.rounds, sums.unknown_stakes, sums.pace, house)

@@ -1,0 +1,137 @@
+"""A report: the figures of some days, and the same figures divided up in four ways."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple, TypeVar
+
+from msgspec import Struct
+
+from dealer_assist.game import MalformedError
+from dealer_assist.journal import Archive, is_table
+from dealer_assist.journal.totals import QUARTER_MS, Head, Totals, head_before
+from dealer_assist.pit._hub import _natural as natural_order
+from dealer_assist.pit.reports._calendar import Calendar, Shift
+from dealer_assist.pit.reports._figures import Figures, total
+
+Key = TypeVar("Key")
+
+_MOST_DAYS_BY_QUARTER = 3  # the course of a longer report goes by shifts
+
+
+class Selection(Struct, frozen=True):
+    """`None` leaves a choice open."""
+
+    first: date | None = None
+    last: date | None = None
+    shift: int | None = None  # the hour at which it starts
+    table: str | None = None
+    dealer: str | None = None
+
+
+class Line(NamedTuple):
+    day: date
+    shift: Shift
+    table: str
+    dealer: str  # empty if none had taken the table, and for adjustments
+
+
+class Stretch(NamedTuple):
+    start_ms: int
+    end_ms: int
+    figures: Figures
+
+
+class Report(Struct, frozen=True):
+    selection: Selection
+    calendar: Calendar
+    total: Figures
+    lines: dict[Line, Figures]  # in the order of their fields
+    course: list[Stretch]  # in the order of time
+    heads: list[Head]  # at the end of the last day, or now if that is still to come
+
+    @property
+    def days(self) -> dict[date, Figures]:
+        return self._by(lambda line: line.day)
+
+    @property
+    def shifts(self) -> dict[Shift, Figures]:
+        start = self.calendar.day_starts
+        found = self._by(lambda line: line.shift)
+        return {it: found[it] for it in sorted(found, key=lambda it: (it.ends - start - 1) % 24)}
+
+    @property
+    def tables(self) -> dict[str, Figures]:
+        return _by_name(self._by(lambda line: line.table))
+
+    @property
+    def dealers(self) -> dict[str, Figures]:
+        return _by_name(self._by(lambda line: line.dealer))
+
+    def _by(self, key: Callable[[Line], Key]) -> dict[Key, Figures]:
+        groups: dict[Key, Figures] = defaultdict(Figures)
+        for line, figures in self.lines.items():
+            groups[key(line)] += figures
+        return dict(groups)
+
+
+def make_report(archive: Archive, calendar: Calendar, selection: Selection) -> Report:
+    totals = Totals(archive, selection.table, selection.dealer)
+    days = list(_days_with_play(totals, calendar, selection))
+    lines: dict[Line, Figures] = defaultdict(Figures)
+    course: list[Stretch] = []
+    for day in days:
+        for shift, start_ms, end_ms in calendar.spans(day):
+            if selection.shift not in (None, shift.starts):
+                continue
+            whole = Figures()
+            rows = totals.by_dealer(start_ms, end_ms)
+            for table, dealer, odds, sums in sorted(rows, key=lambda row: natural_order(row[0])):
+                figures = Figures.of(odds, sums)
+                lines[Line(day, shift, table, dealer)] += figures
+                whole += figures
+            if whole.sums.rounds and len(days) > _MOST_DAYS_BY_QUARTER:
+                course.append(Stretch(start_ms, end_ms, whole))
+            elif whole.sums.rounds:
+                course += _by_quarter(totals, start_ms, end_ms)
+    heads = _heads(archive, calendar, selection)
+    return Report(selection, calendar, total(lines.values()), dict(lines), course, heads)
+
+
+def parse_day(text: str) -> date:
+    with suppress(ValueError):
+        if 1971 <= (day := date.fromisoformat(text.strip())).year <= 2999:
+            return day
+    raise MalformedError(f"{text[:40]!r} isn't a day: write one as 2026-03-28")
+
+
+def _days_with_play(totals: Totals, calendar: Calendar, selection: Selection) -> Iterator[date]:
+    start_ms = calendar.start_ms(selection.first) if selection.first else 0
+    while (first_ms := totals.first_ms(start_ms)) is not None:
+        day = calendar.day_of(first_ms)
+        if selection.last and day > selection.last:
+            return
+        yield day
+        start_ms = calendar.end_ms(day)
+
+
+def _by_quarter(totals: Totals, start_ms: int, end_ms: int) -> list[Stretch]:
+    quarters: dict[int, Figures] = defaultdict(Figures)
+    for time_ms, odds, sums in totals.by_quarter(start_ms, end_ms):
+        if sums.rounds:
+            quarters[time_ms] += Figures.of(odds, sums)
+    return [Stretch(time_ms, time_ms + QUARTER_MS, it) for time_ms, it in quarters.items()]
+
+
+def _heads(archive: Archive, calendar: Calendar, selection: Selection) -> list[Head]:
+    end_ms = calendar.end_ms(selection.last) if selection.last else None
+    # A pit's own chain may hold adjustments to any table.
+    chains = [it for it in archive.chains() if selection.table in (None, it) or not is_table(it)]
+    chains.sort(key=lambda chain: (not is_table(chain), natural_order(chain)))
+    return [head for chain in chains if (head := head_before(archive, chain, end_ms))]
+
+
+def _by_name(groups: dict[str, Figures]) -> dict[str, Figures]:
+    """With the one that has no name last."""
+    return {it: groups[it] for it in sorted(groups, key=lambda it: (not it, natural_order(it)))}
