@@ -3,6 +3,7 @@
 import sqlite3
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dealer_assist.journal._archive import Archive
 from dealer_assist.journal._standing import Change
@@ -29,6 +30,15 @@ TABLES = {
     ],
 }
 
+_MOST_EARLIER = 4
+
+
+class Earlier(Struct, frozen=True):
+    time_ms: int
+    round: int | None
+    actor: str
+    text: str
+
 
 class Alert(Struct, frozen=True):
     """A table's open alerts of one kind. The fields from `seq` on are the latest one's."""
@@ -42,6 +52,7 @@ class Alert(Struct, frozen=True):
     round: int | None
     actor: str
     text: str  # a reader's message or a person's reason; never a command, which may hold a secret
+    earlier: tuple[Earlier, ...] = ()  # the few before it, newest first
 
 
 class Acknowledgement(Struct, frozen=True):
@@ -94,7 +105,8 @@ def open_alerts(archive: Archive) -> list[Alert]:
         " FROM alerts INDEXED BY alerts_0 WHERE open"
         " GROUP BY chain, table_id, kind ORDER BY time_ms DESC"
     )
-    return [Alert(*row) for row in rows]
+    alerts = [Alert(*row) for row in rows]
+    return [replace(it, earlier=_earlier(archive, it)) if it.count > 1 else it for it in alerts]
 
 
 def latest_acknowledgements(archive: Archive, limit: int) -> list[Acknowledgement]:
@@ -106,6 +118,16 @@ def latest_acknowledgements(archive: Archive, limit: int) -> list[Acknowledgemen
         (limit,),
     )
     return [Acknowledgement(*row) for row in rows]
+
+
+def _earlier(archive: Archive, alert: Alert) -> tuple[Earlier, ...]:
+    rows = archive.db.execute(
+        "SELECT time_ms, round, actor, text FROM alerts INDEXED BY alerts_0"
+        " WHERE open AND chain = ? AND table_id = ? AND kind = ? AND seq < ?"
+        " ORDER BY seq DESC LIMIT ?",
+        (alert.chain, alert.table, alert.kind, alert.seq, _MOST_EARLIER),
+    )
+    return tuple(Earlier(*row) for row in rows)
 
 
 def _round_of(change: Change, kind: str) -> int | None:

@@ -1,0 +1,38 @@
+// What each kind of alert is called, and what to do about it. The most pressing come first.
+
+import { t } from "../text.js";
+
+// Someone has to go to the table now.
+const URGENT = {
+  "floor-call": [t("Call for the floor"), t("The dealer is waiting for a supervisor.")],
+  "impossible-card": [t("Impossible card"), t("More copies of a card came out than the shoe has decks. Stop the game and count the cards.")],
+  unshuffled: [t("Unshuffled cards"), t("Six cards came out in factory order. Stop the game and have the shoe shuffled.")],
+  "broken-chain": [t("Altered record"), t("A record from the table doesn't follow the one before it. Run verify on the table's machine.")],
+  "table-conflict": [t("Two machines, one table"), t("Two machines claim the same table. Give one of them another id.")],
+  "journal-gap": [t("Missing records"), t("Some of the table's records haven't reached this machine, so its figures here are behind.")],
+  disk: [t("Disk trouble"), t("The disk refused a record. Check the felt against the screen, and free some space.")],
+  reader: [t("Reader trouble"), t("A card may have been missed. Check the felt against the screen, then the reader and its cable.")],
+};
+
+// Someone has to look at it, in good time.
+const ROUTINE = {
+  "late-wager": [t("Late wager"), t("A wager was changed with two or more cards already out of the shoe.")],
+  "past-cut": [t("Past the cut card"), t("A round was dealt after the cut card came out. The shoe needs a shuffle.")],
+  "outside-limits": [t("Outside the limits"), t("A wager was outside the table's limits. It is settled in full.")],
+  "large-payout": [t("Large payout"), t("A seat won more than the house's set amount in one round.")],
+  void: [t("Round voided"), t("Every stake was to be returned.")],
+  correction: [t("Round corrected"), t("A card, a wager or a decision was changed. The round shows before and after.")],
+  adjustment: [t("Round adjusted"), t("Money was given or taken over a closed round. It counts in the reports.")],
+  "keyed-card": [t("Card keyed by hand"), t("A card was keyed although the reader was working.")],
+  "unread-card": [t("Unread card keyed"), t("The reader couldn't read a card, and the dealer keyed it. Many of these mean a dirty reader or worn cards.")],
+};
+
+const KINDS = new Map(Object.entries({ ...URGENT, ...ROUTINE }));
+const ORDER = [...KINDS.keys()];
+
+// Another machine may run a newer version, with kinds that this one doesn't know.
+export const nameOf = (kind) => KINDS.get(kind)?.[0] ?? kind;
+export const adviceOn = (kind) => KINDS.get(kind)?.[1] ?? "";
+export const isUrgent = (kind) => !Object.hasOwn(ROUTINE, kind);
+export const signOf = (kind) => (isUrgent(kind) ? "▲" : "◆");
+export const mostPressingFirst = (alerts) => [...alerts].sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));

@@ -1,0 +1,22 @@
+// Calls a pit boss who isn't looking. A browser allows sound only after a click on the page.
+
+let audio;
+
+export function allowChime() {
+  audio ??= new AudioContext();
+  audio.resume();
+}
+
+export function chime() {
+  if (!audio) return;
+  navigator.vibrate?.([200, 100, 200]);
+  [880, 660].forEach((frequency, n) => {
+    const start = audio.currentTime + n * 0.25;
+    const tone = new OscillatorNode(audio, { frequency });
+    const volume = new GainNode(audio);
+    volume.gain.setValueAtTime(0.4, start).exponentialRampToValueAtTime(0.001, start + 0.9);
+    tone.connect(volume).connect(audio.destination);
+    tone.start(start);
+    tone.stop(start + 0.9);
+  });
+}

@@ -1,0 +1,65 @@
+// A tile's cards and settlements: a column for each seat, and one for the dealer.
+
+import { callText, unsigned } from "../calls.js";
+import { cardFace } from "../cards.js";
+import { amount, h, t } from "../text.js";
+
+const VERBS = { pay: t("PAY"), take: t("TAKE"), surrender: t("TAKE"), push: t("PUSH"), return: t("RETURN") };
+const seatsOf = (count) => Array.from({ length: count }, (_, n) => n + 1);
+
+/** Text that shrinks to fit its column: a cut-off amount would be a wrong one. */
+function fitted(kind, text) {
+  const element = h("span", { class: `fitted ${kind}` }, text);
+  element.style.setProperty("--length", text.length);
+  return element;
+}
+
+function hand(felt, to, seat) {
+  const cards = felt.places.filter((place) => place.to === to && place.seat === seat && place.drawn);
+  return h("div", { class: "hand" }, cards.map((place) => cardFace(place.card)));
+}
+
+export function cards({ felt, rules, prompt }) {
+  const isNext = (to, seat) => prompt.do === "draw" && prompt.next.to === to && prompt.next.seat === seat;
+  const seats = seatsOf(rules.seats).map((seat) => {
+    const wager = felt.seats.find((it) => it.seat === seat);
+    const marks = { class: "spot", "data-seat": seat, "data-empty": !wager, "data-next": isNext("seat", seat) };
+    return h("div", marks, h("span", { class: "label" }, seat), hand(felt, "seat", seat), fitted("stake", wager ? amount(wager.stake) : ""));
+  });
+  const dealer = h("div", { class: "spot bank", "data-next": isNext("dealer", null) }, fitted("label", t("Bank")), hand(felt, "dealer", null));
+  return [dealer, ...seats];
+}
+
+function size({ verb, odds, net }) {
+  if (verb === "push" || verb === "return") return "";
+  if (net !== null) return unsigned(net);
+  return verb === "surrender" ? "½" : `${odds}×`;
+}
+
+function settlement(felt, seat, undecided) {
+  const calls = felt.calls.filter((call) => call.seat === seat);
+  const main = calls.find((call) => call.wager === "main");
+  const wager = felt.seats.find((it) => it.seat === seat);
+  const ties = calls.filter((call) => call !== main && size(call));
+  const said = calls.map((call) => (call === main ? callText(call) : `${t("Tie wager")}: ${callText(call)}`));
+  const waiting = !main && wager && undecided && fitted("waiting", wager.decision === "war" ? t("WAR") : t("TIE"));
+  return h(
+    "div",
+    { class: "call", "data-seat": seat, "data-verb": main?.verb, title: said.join("\n") || null },
+    main ? [fitted("verb", VERBS[main.verb]), " ", fitted("sum", size(main))] : waiting,
+    ties.map((call) => [" ", fitted(`side ${call.verb}`, t("tie %(net)s", { net: (call.verb === "pay" ? "+" : "−") + size(call) }))]),
+  );
+}
+
+/** Those of the round in play once it has any, and until then the last round's. */
+export function settlements({ table, phase, screen }) {
+  if (screen.prompt.do === "extra") return h("div", { class: "calls" }, h("strong", { class: "extra" }, t("EXTRA CARD: CHECK THE FELT")));
+  const isPast = phase === "betting" || phase === "dealing";
+  const felt = isPast ? screen.last : screen.felt;
+  if (!felt) return h("div", { class: "calls" });
+  const which = h("a", { class: "call which", href: `/tables/${table}/rounds/${felt.number}` }, fitted("verb", isPast ? t("Last") : t("Now")), " ", fitted("sum", `#${felt.number}`));
+  // The last round may have been played under rules with more seats.
+  const seats = seatsOf(Math.max(screen.rules.seats, ...felt.seats.map((it) => it.seat)));
+  const calls = felt.void ? h("strong", { class: "voided" }, t("VOID")) : seats.map((seat) => settlement(felt, seat, phase !== "settled" && !isPast));
+  return h("div", { class: "calls", "data-past": isPast }, which, calls);
+}

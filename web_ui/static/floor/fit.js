@@ -1,0 +1,36 @@
+// Sizes the tiles so that the whole floor fits the screen, or else scrolls at a size that can be read.
+
+// In ems, as tile.css lays them out.
+const FULL = { width: 24, height: 19.2, smallest: 12.5, scrolling: 14, largest: 34 };
+const SMALL = { width: 14, height: 7.2, smallest: 11, scrolling: 12, largest: 24 };
+const MOST_FULL_TILES_TO_SCROLL = 16;
+const GAP = 8;
+const WIDEST = 1.35; // times its natural width
+
+function layOut(tile, count, width, height) {
+  const across = (columns) => (width - GAP * (columns - 1)) / columns / tile.width;
+  const down = (rows) => (height - GAP * (rows - 1)) / rows / tile.height;
+  let best = { em: 0 };
+  for (let columns = 1; columns <= count; columns++) {
+    const em = Math.min(across(columns), down(Math.ceil(count / columns)), tile.largest);
+    if (em > best.em) best = { tile, columns, em, fits: true };
+  }
+  if (best.em >= tile.smallest) return best;
+  const columns = Math.max(1, Math.floor((width + GAP) / (tile.width * tile.scrolling + GAP)));
+  return { tile, columns, em: Math.min(across(columns), 1.2 * tile.scrolling), fits: false };
+}
+
+/** `small` is the viewer's choice, or null to choose for them. Says whether the tiles are small. */
+export function fit(grid, count, small) {
+  const width = grid.clientWidth;
+  const height = innerHeight - (grid.getBoundingClientRect().top + scrollY) - 2 * GAP;
+  const full = layOut(FULL, count, width, height);
+  small ??= !full.fits && count > MOST_FULL_TILES_TO_SCROLL;
+  const { tile, columns, em } = small ? layOut(SMALL, count, width, height) : full;
+  grid.classList.toggle("small", small);
+  grid.style.gap = `${GAP}px`;
+  grid.style.fontSize = `${em}px`;
+  grid.style.gridTemplateColumns = `repeat(${columns}, minmax(0, ${tile.width * WIDEST}em))`;
+  grid.style.gridAutoRows = `${tile.height}em`;
+  return small;
+}

@@ -1,0 +1,105 @@
+// One table's tile. A part is drawn again only when what it shows has changed, so that a link
+// stays under the finger that is pressing it while the cards come.
+
+import { nameOf, signOf } from "../alerts/kinds.js";
+import { amount, h, signedMoney, t } from "../text.js";
+import { cards, settlements } from "./felt.js";
+
+const PHASES = { betting: t("Betting"), dealing: t("Dealing"), deciding: t("Tie"), war: t("War"), settled: t("Settled") };
+const READERS = { online: `● ${t("Reader on")}`, offline: `✕ ${t("Reader off")}`, none: `○ ${t("No reader")}` };
+
+/** The house's result, which is never shown as whole while some of it isn't known. */
+export function houseResult({ house, unknown_stakes }) {
+  const sign = house === null || Number(house) === 0 ? "" : house.startsWith("-") ? "down" : "up";
+  const apart = unknown_stakes > 0 && t("Rounds with unknown stakes: %(count)s", { count: unknown_stakes });
+  return h("strong", { class: `result ${sign}`, title: apart }, signedMoney(house), apart && house !== null && " + ?");
+}
+
+function figure(name, value, kind) {
+  return h("div", { class: kind }, h("dt", {}, name), h("dd", {}, value));
+}
+
+function links(id, { consoles, cameras }) {
+  const link = (href, text) => h("a", { href }, text);
+  return h(
+    "nav",
+    {},
+    link(`/rounds?table=${id}`, t("Rounds")),
+    link(`/reports?table=${id}`, t("Report")),
+    consoles.includes(id) && link(`/tables/${id}/console`, t("Console")),
+    link(`/tables/${id}/display`, t("Display")),
+    cameras.includes(id) && link(`/tables/${id}/camera`, t("Camera")),
+  );
+}
+
+export class Tile {
+  /** `onclick` takes a closer look at the table. */
+  constructor(id, floor, onclick = () => {}) {
+    const name = t("Table %(table)s", { table: id });
+    const title = h("h2", {}, h("a", { href: `/rounds?table=${id}` }, name));
+    const yours = floor.visitors.includes(id) && h("a", { class: "yours", href: `/tables/${id}/console` }, t("Yours to deal"));
+    this.parts = {
+      phase: h("p", { class: "phase" }),
+      alerts: h("button", { class: "calling", onclick }),
+      facts: h("p", { class: "facts" }),
+      cards: h("div", { class: "spots" }),
+      still: h("p", { class: "still" }),
+      calls: h("div"),
+      figures: h("dl"),
+    };
+    const { phase, alerts, facts, cards, still, calls, figures } = this.parts;
+    this.element = h(
+      "article",
+      { class: "tile", "data-table": id, "aria-label": name },
+      h("header", {}, title, yours, phase),
+      alerts,
+      facts,
+      h("div", { class: "felt" }, cards, still),
+      calls,
+      figures,
+      links(id, floor),
+      h("button", { class: "look", "aria-label": name, onclick }),
+    );
+  }
+
+  show({ state, alerts, today, still, need }) {
+    const { screen } = state;
+    Object.assign(this.element.dataset, { still: still?.kind ?? "", need: need ?? "" });
+    const doing = screen.prompt.do === "shuffle" ? t("Shuffling") : PHASES[state.phase];
+    this.#fill("phase", [h("span", { class: "number" }, t("Round %(number)s", { number: screen.felt.number })), !still && h("strong", { "data-phase": state.phase }, doing)]);
+    this.#fill("alerts", alertsLine(alerts));
+    this.#fill("facts", facts(state));
+    this.#fill("cards", cards(screen));
+    this.#fill("still", still ? [h("strong", {}, still.word), " ", h("span", {}, still.detail)] : []);
+    this.#fill("calls", [settlements(state)]);
+    this.#fill("figures", [
+      figure(t("House today"), houseResult(today), "house"),
+      figure(t("Rounds an hour"), today.pace ?? "–", "pace"),
+      figure(t("Seats"), `${screen.felt.seats.length}/${screen.rules.seats}`, "seats"),
+    ]);
+  }
+
+  #fill(name, children) {
+    const part = this.parts[name];
+    const fresh = part.cloneNode();
+    fresh.append(...children.filter(Boolean));
+    if (!fresh.isEqualNode(part)) part.replaceChildren(...fresh.childNodes);
+  }
+}
+
+function alertsLine([first, ...others]) {
+  if (!first) return [];
+  const name = `${signOf(first.kind)} ${nameOf(first.kind)}${first.count > 1 ? ` × ${first.count}` : ""}`;
+  return [h("span", {}, name), others.length > 0 && h("b", {}, `+${others.length}`)];
+}
+
+function facts({ screen, reader, stale }) {
+  const troubled = reader === "online" && screen.notices.some((notice) => notice.kind === "trouble");
+  const health = troubled ? `▲ ${t("Check the felt")}` : READERS[reader];
+  return [
+    h("span", { class: "dealer" }, screen.dealer || t("No dealer named")),
+    screen.limits && h("span", { class: "limits", title: t("Limits") }, screen.limits.map(amount).join("–")),
+    // Nothing is known of the reader at a table that can't be heard.
+    !stale && h("span", { class: "reader", "data-reader": troubled ? "trouble" : reader, title: screen.reader_text || null }, health),
+  ];
+}
