@@ -93,10 +93,10 @@ def served(pit, port=0, **site):
 
 
 @contextmanager
-def running(*arguments, **options):
+def running(*arguments, program=PROGRAM, **options):
     """`serve` or `demo` as a process of its own, with its `url` and what it `said` till then."""
     process = subprocess.Popen(
-        [*PROGRAM, *map(str, arguments)],
+        [*program, *map(str, arguments)],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from dealer_assist.cli._options import data_option, play_options
+from dealer_assist.game import DealerAssistError
 from dealer_assist.shoelog import describe_rules, load_rules
 from firmware_bridge import PROTOCOLS, ReaderError
 
@@ -98,7 +99,7 @@ def _make_readers(config: Config) -> dict[str, Reader]:
             raise ReaderError(f"tables {other} and {id} have the same reader: give each its own")
         try:
             readers[id] = make_reader(table.reader)
-        except ReaderError as error:
+        except (ReaderError, DealerAssistError) as error:
             raise ReaderError(f"table {id}'s reader: {error}") from error
     return readers
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from tests.simulation.shift import Shift
 
 _ROUNDS_A_SEED = 20_000
-_IN_MEMORY = "/dev/shm" if Path("/dev/shm").is_dir() else None  # waiting for a disk proves nothing
+IN_MEMORY = "/dev/shm" if Path("/dev/shm").is_dir() else None  # waiting for a disk proves nothing
 
 
 def main() -> None:
@@ -17,7 +17,7 @@ def main() -> None:
     wanted = int(os.environ.get("DEALER_ASSIST_ROUNDS", 500_000))
     faults, wrong = Counter(), []
     for seed, dealt in enumerate(range(0, wanted, _ROUNDS_A_SEED), 1):
-        with tempfile.TemporaryDirectory(dir=_IN_MEMORY) as folder:
+        with tempfile.TemporaryDirectory(dir=IN_MEMORY) as folder:
             shift = Shift(Path(folder), seed).work(min(_ROUNDS_A_SEED, wanted - dealt))
         faults += shift.rig.faults
         wrong += [f"seed {seed}, {it}" for it in shift.wrong]
