@@ -69,7 +69,7 @@ class Hub:
 
     def snapshots(self) -> list[Snapshot]:
         """Table 2 comes before table 10."""
-        return [self._snapshots[table] for table in sorted(self._snapshots, key=_natural)]
+        return [self._snapshots[table] for table in sorted(self._snapshots, key=natural_order)]
 
     def publish(self, snapshot: Snapshot) -> None:
         table = snapshot.standing.table
@@ -116,5 +116,5 @@ class Hub:
         return (subscription for group in self._by_table.values() for subscription in group)
 
 
-def _natural(table: str) -> str:
+def natural_order(table: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(32), table.lower())
