@@ -42,13 +42,34 @@ class Scene:
 
     def change(self, since: Picture, x: float, y: float, radius: float) -> float:
         """The part of a place that differs from an earlier scene's picture."""
+        changed = self._changed(since, x, y, radius)
+        return share(changed) if changed.size else 1
+
+    def vacated(self, since: "Scene", x: float, y: float, radius: float) -> float:
+        """The part of what covered a place that has left it. All, if it never showed clearly."""
+        window = self._window(x, y, radius)
+        before = since.covered[window]
+        return (
+            share(cv2.subtract(before, self.covered[window])) / share(before)
+            if share(before) > 0.1
+            else 1
+        )
+
+    def spread_of_change(self, since: Picture, x: float, y: float, radius: float) -> float:
+        """How far the changes in a place stretch, in radii, if they aren't mere specks."""
+        changed = self._changed(since, x, y, radius)
+        if share(changed) < 0.03:
+            return 0
+        return max(cv2.boundingRect(cv2.medianBlur(changed, 3))[2:]) * self.shrink / radius
+
+    def _changed(self, since: Picture, x: float, y: float, radius: float) -> Picture:
         window = self._window(x, y, radius)
         now, then = self.picture[window], since[window]
         if not now.size:
-            return 1
+            return np.empty((0, 0), np.uint8)
         # A shadow or the camera's exposure changes the light, not the card.
-        gain = np.clip((now.mean() + 1) / (then.mean() + 1), 0.7, 1.4)
-        return share(differing(now, cv2.convertScaleAbs(then, alpha=gain)))
+        gain = (sum(cv2.mean(now)) + 1) / (sum(cv2.mean(then)) + 1)
+        return differing(now, cv2.convertScaleAbs(then, alpha=min(max(gain, 0.7), 1.4)))
 
     def _window(self, x: float, y: float, radius: float) -> tuple[slice, slice]:
         x, y, radius = x / self.shrink, y / self.shrink, max(radius / self.shrink, 2)

@@ -15,7 +15,6 @@ from firmware_bridge.camera._track import UNREAD, Track, agree, centre_of, same_
 # What a match costs. The cheapest are made first, and distance from a card's course is added.
 _IN_PLACE, _ARRIVING, _MOVED, _OTHER_CORNER, _DISPUTED = 0, 0.05, 0.3, 0.6, 2
 _NEVER = math.inf
-_LOST_S = 0.25
 _TURNING_OVER_S = 1.5
 
 
@@ -30,23 +29,18 @@ class Matching:
         self, scene: Scene, tracks: Sequence[Track], begin: Callable[[Picture, float], Track]
     ) -> None:
         """`begin` starts a track, with a centre and a reach, for what matches none."""
-        self._scene, self._tracks, self._begin = scene, list(tracks), begin
+        self._scene, self._begin = scene, begin
+        self._all = list(tracks)
+        self._tracks = [track for track in tracks if not track.under]
         self.matches: dict[Track, Match] = {}
         # These haven't moved, whether or not the recogniser finds them this time.
-        self.in_place = {track for track in tracks if self._is_in_place(track)}
+        self.in_place = {track for track in self._tracks if track.is_in_place(scene)}
 
     def place_sightings(self, sightings: Sequence[Sighting]) -> None:
-        costs = sorted(
-            (self._cost(track, sighting), -track.number, i, k)
-            for i, sighting in enumerate(sightings)
-            for k, track in enumerate(self._tracks)
-        )
-        left = dict(enumerate(sightings))
-        for cost, _, i, k in costs:
-            if cost < _NEVER and i in left and self._fits(self._tracks[k], left[i], cost):
-                self._match(self._tracks[k]).sightings.append(left.pop(i))
-        for sighting in sorted(left.values(), key=lambda it: it.code == UNREAD):
-            self._place_stray(sighting)
+        named = [it for it in sightings if it.code != UNREAD]
+        self._place([it for it in named if not self._is_from_below(it, named)])
+        # An unread index may be just a pip. It counts only where nothing better shows a card.
+        self._place([it for it in sightings if it.code == UNREAD and self._is_alone(it.pose)])
 
     def place_outlines(self) -> None:
         free = []
@@ -54,93 +48,112 @@ class Matching:
             holders = [track for track in self._tracks if self._lies_in(track, outline)]
             if not holders:
                 free.append(outline)
-            elif len(holders) == 1 and self._is_its_size(holders[0], outline):
-                match = self.matches.get(holders[0])
-                if match or not holders[0].corners:
-                    self._match(holders[0]).outline = outline
+            elif len(holders) == 1 and self._is_its_own(holders[0], outline):
+                self._match(holders[0]).outline = outline
         costs = sorted(
-            (self._outline_cost(track, outline), -track.number, i, k)
+            (self._outline_cost(track, outline), -k, i)
             for i, outline in enumerate(free)
             for k, track in enumerate(self._tracks)
         )
         left = dict(enumerate(free))
-        for cost, _, i, k in costs:
-            if cost < _NEVER and i in left and self._tracks[k] not in self.matches:
-                self._match(self._tracks[k]).outline = left.pop(i)
+        for cost, k, i in costs:
+            if cost < _NEVER and i in left and self._tracks[-k] not in self.matches:
+                self._match(self._tracks[-k]).outline = left.pop(i)
         for outline in left.values():
             if outline.sure:
                 self._match(self._start(outline.centre, outline.reach)).outline = outline
 
-    def _is_in_place(self, track: Track) -> bool:
-        if track.corners:
-            return any(not it.buried and it.looks_the_same(self._scene) for it in track.corners)
-        x, y = track.centre
-        return track.speed < 1 and self._scene.change(track.picture, x, y, track.reach * 0.8) < 0.02
+    # Indices
+
+    def _is_from_below(self, sighting: Sighting, others: Sequence[Sighting]) -> bool:
+        """Whether it is the corner of an earlier card, which peeps out from under a later one."""
+        for track in reversed(self._all):
+            if any(agree(code, sighting.code) for code in track.carries):
+                if math.dist(track.centre, sighting.pose[:2]) < 3 * track.reach:
+                    return not agree(track.code(1), sighting.code)
+            if agree(track.code(1), sighting.code) and track.has_corner_at(sighting.pose):
+                return bool(track.under) and not self._is_laid_again(track, sighting, others)
+        return False
+
+    def _is_laid_again(self, track: Track, sighting: Sighting, others: Sequence[Sighting]) -> bool:
+        """Whether the same card from another deck has come to lie exactly where this one does."""
+        top, scene = track.top, self._scene
+        pair = [
+            it for it in others if it.code == sighting.code and same_card(sighting.pose, it.pose)
+        ]
+        if not (pair and top.lying and scene.still and top.has_new_face(scene)):
+            return False
+        before = top.lying.picture
+        return all(scene.change(before, it.x, it.y, it.size / 2) > 0.06 for it in (sighting, *pair))
+
+    def _is_alone(self, pose: Pose) -> bool:
+        scene = self._scene
+        return (
+            scene.cover(*pose[:3]) > 0.1
+            and not any(contains(it.corners, pose.x, pose.y, pose.size) for it in scene.outlines)
+            and not any(
+                track.stray(np.subtract(pose[:2], track.centre), scene.at) < 1.3
+                for track in self._all
+                if track.named or not track.corners
+            )
+        )
+
+    def _place(self, sightings: Sequence[Sighting]) -> None:
+        costs = sorted(
+            (self._cost(track, sighting), -k, i)
+            for i, sighting in enumerate(sightings)
+            for k, track in enumerate(self._tracks)
+        )
+        left = dict(enumerate(sightings))
+        for cost, k, i in costs:
+            if cost < _NEVER and i in left and self._fits(self._tracks[-k], left[i], cost):
+                self._match(self._tracks[-k]).sightings.append(left.pop(i))
+        for sighting in left.values():
+            self._place_stray(sighting)
 
     def _cost(self, track: Track, sighting: Sighting) -> float:
         pose = sighting.pose
-        disputed = not agree(track.code(1), sighting.code)
         if not track.corners:
             return self._arrival_cost(track, pose)
-        if not disputed and any(not it.buried and it.is_at(pose) for it in track.corners):
-            return _IN_PLACE
-        if track.under or not 0.6 < pose.size / track.corners[0].pose.size < 1 / 0.6:
+        if not 0.6 < pose.size / track.corners[0].pose.size < 1 / 0.6:
             return _NEVER
-        cost = self._moving_cost(track, pose)
-        if not disputed:
+        cost = _IN_PLACE if track.has_corner_at(pose) else self._moving_cost(track, pose)
+        if agree(track.code(1), sighting.code):
             return cost
         # A card not yet reported hears the other side. Otherwise this may be the next card.
-        is_open = track.reported in (None, UNREAD) and track.code(3) == UNREAD
+        is_open = track.code(3) == UNREAD and not track.has_new_face(self._scene)
         return _DISPUTED + cost if is_open and cost < 1 else _NEVER
 
     def _moving_cost(self, track: Track, pose: Pose) -> float:
-        at = self._scene.at
-        costs = [_NEVER]
+        scene = self._scene
+        if track in self.in_place:
+            is_its = all(same_card(corner.pose, pose) for corner in track.corners)
+            return _OTHER_CORNER if is_its and not track.has_new_face(scene) else _NEVER
+        if not (track.may_have_left(scene) or track.touched):
+            return _NEVER  # it still lies there, so this is its twin
+        costs = [_OTHER_CORNER + self._stray(track, centre_of(pose) - track.centre)]
         for corner in track.corners:
-            for part in (0, 0.5, 1):
-                x, y = corner.pose[:2] + track.travel(at) * part
-                if same_card(corner.pose._replace(x=x, y=y), pose):
-                    away = track.stray(np.subtract(pose[:2], track.centre), at)
-                    costs.append(_OTHER_CORNER if away < 1.5 else _NEVER)
-            if track not in self.in_place and turn_between(pose, corner.pose) < self._turn(track):
-                stray = track.stray(np.subtract(pose[:2], corner.pose[:2]), at)
-                costs.append(_MOVED + stray if stray < self._gate(track) else _NEVER)
-        if track not in self.in_place:  # its far corner, or turned while a hand hid it
-            stray = track.stray(centre_of(pose) - track.centre, at)
-            costs.append(_OTHER_CORNER + stray if stray < self._gate(track) else _NEVER)
+            if turn_between(pose, corner.pose) < 0.8:
+                costs.append(_MOVED + self._stray(track, np.subtract(pose[:2], corner.pose[:2])))
         return min(costs)
 
     def _arrival_cost(self, track: Track, pose: Pose) -> float:
         """Of giving its first index to a card known only by its outline."""
-        scene = self._scene
-        if track.under or scene.at - track.seen_at > _TURNING_OVER_S:
+        scene, move = self._scene, centre_of(pose) - track.centre
+        if scene.at - track.seen_at > _TURNING_OVER_S:
             return _NEVER
-        has_lain = track.face_up and track.seen_at - track.moved_at > _LOST_S
-        x, y = track.centre
-        if has_lain and scene.change(track.picture, x, y, track.reach / 3) > 0.1:
-            return _NEVER  # another card has been laid on it
-        stray = track.stray(centre_of(pose) - track.centre, scene.at)
-        gate = 0.8 if track in self.in_place else self._gate(track) + 0.5
-        return _ARRIVING + stray / 4 if stray < gate else _NEVER
+        if track.may_have_left(scene) or (track.touched and not track.face_up):
+            return _ARRIVING + self._stray(track, move, leeway=0.6) / 4
+        if track.has_new_face(scene) or math.hypot(*move) > 0.8 * track.reach:
+            return _NEVER  # another card is laid on it
+        return _OTHER_CORNER
 
-    def _outline_cost(self, track: Track, outline: Outline) -> float:
-        if track.under or track in self.in_place:
-            return _NEVER
-        stray = track.stray(outline.centre - track.centre, self._scene.at)
-        if outline.whole and not 0.55 < outline.reach / track.reach < 2:
-            return _NEVER
-        # Something cut by the picture's edge, and no face, is as likely a sleeve.
-        gate = self._gate(track) if outline.whole or outline.face_up else 0.6
-        return stray + (self._scene.at - track.seen_at) if stray < gate else _NEVER
-
-    def _gate(self, track: Track) -> float:
-        """How far from its course a card can turn up."""
-        if track.bare_since is not None and track.speed < 1:
-            return 0.3  # a dropped frame, unless this is the next card
-        return 2 if track.velocity is None else 1.5
-
-    def _turn(self, track: Track) -> float:
-        return 0.8 if self._scene.at - track.seen_at < _LOST_S else 1.5
+    def _stray(self, track: Track, move: Picture, leeway: float = 0) -> float:
+        gate = 2 if track.velocity is None else 1.5
+        if track.bare_since is not None and track.velocity is not None and not track.speed:
+            gate = 0.3  # it vanished where it lay, and a spoilt frame would give it back there
+        stray = track.stray(move, self._scene.at)
+        return stray if stray < gate + leeway else _NEVER
 
     def _fits(self, track: Track, sighting: Sighting, cost: float) -> bool:
         """Whether one card can show this index as well as those it already has in this frame."""
@@ -152,58 +165,74 @@ class Matching:
         )
 
     def _joined(self, one: Sighting, other: Sighting) -> bool:
-        """False if felt shows between two indices, as it does between twins side by side."""
-        covers = [
-            self._scene.cover(x, y, 0)
-            for x, y in np.linspace((one.x, one.y), (other.x, other.y), 24)
-        ]
-        return not 0 < sum(cover < 0.3 for cover in covers) < 10
+        """False if a strip of felt shows between two indices, as between twins side by side."""
+        places = np.linspace((one.x, one.y), (other.x, other.y), 24)[4:-4]
+        return not 0 < sum(self._scene.cover(x, y, 0) < 0.3 for x, y in places) < 8
 
     def _place_stray(self, sighting: Sighting) -> None:
         pose = sighting.pose
         for track, match in self.matches.items():
-            if not match.sightings or not self._fits(track, sighting, _NEVER):
-                continue
-            # Where a card's other corner is still read, this one is misread.
-            known = any(corner.is_at(pose) for corner in track.corners)
-            fresh = track.first_at == self._scene.at
-            agreed = all(agree(it.code, sighting.code) for it in match.sightings)
-            if known or agreed or (fresh and self._share_outline(match.sightings[0], sighting)):
+            if self._fits(track, sighting, _NEVER) and self._goes_with(track, sighting):
                 match.sightings.append(sighting)
                 return
-        near = [it for it in self._tracks if math.dist(it.centre, pose[:2]) < 1.3 * it.reach]
-        if sighting.code == UNREAD and (near or self._scene.cover(*pose[:3]) < 0.3):
+        near = [it for it in self._tracks if math.dist(it.centre, pose[:2]) < 1.5 * it.reach]
+        if (near and sighting.code == UNREAD) or any(self._was_there(it, pose) for it in near):
             return
         track = self._start(centre_of(pose), 2.5 * pose.size)
-        track.rival = next((it for it in reversed(near) if self._was_at(it, pose)), None)
+        track.rival = any(self._is_on(it, pose) for it in near)
         self._match(track).sightings.append(sighting)
 
-    def _was_at(self, track: Track, pose: Pose) -> bool:
-        """Whether a card's own index should be here, or this is some other mark on that card."""
-        if track.under or track.reported is None:
-            return False
-        if track in self.matches and track.covers(pose):
+    def _goes_with(self, track: Track, sighting: Sighting) -> bool:
+        """Whether it is another corner of a card found in this frame, if perhaps misread."""
+        first = self.matches[track].sightings[0]
+        if track.has_corner_at(sighting.pose):
             return True
-        x, y = track.travel(self._scene.at)
-        moved = pose._replace(x=pose.x - x, y=pose.y - y)
-        return any(corner.is_at(pose) or corner.is_at(moved) for corner in track.corners)
-
-    def _share_outline(self, one: Sighting, other: Sighting) -> bool:
-        return any(
-            outline.whole and all(contains(outline.corners, it.x, it.y) for it in (one, other))
+        if track.lying:
+            return False
+        return agree(first.code, sighting.code) or any(
+            outline.whole
+            and outline.reach < 1.3 * track.reach
+            and all(contains(outline.corners, it.x, it.y) for it in (first, sighting))
             for outline in self._scene.outlines
         )
+
+    def _was_there(self, track: Track, pose: Pose) -> bool:
+        """Whether this mark was in view when a card came to rest: on it, or on one below."""
+        if track.lying is None or not track.named:
+            return False
+        return self._scene.change(track.lying.picture, pose.x, pose.y, pose.size / 2) < 0.06
+
+    def _is_on(self, track: Track, pose: Pose) -> bool:
+        """Whether it lies on a card already read, with no sign of another card there."""
+        if not track.named or track.has_new_face(self._scene):
+            return False
+        return track.stray(np.subtract(pose[:2], track.centre), self._scene.at) < 1.1
+
+    # Outlines
 
     def _lies_in(self, track: Track, outline: Outline) -> bool:
         if track in self.matches:
             places = [(it.x, it.y) for it in self.matches[track].sightings]
             return any(contains(outline.corners, *it, margin=0.1 * track.reach) for it in places)
-        is_resting = track in self.in_place or track.under is not None
-        return is_resting and contains(outline.corners, *track.centre)
+        is_there = track in self.in_place or not track.may_have_left(self._scene)
+        return is_there and contains(outline.corners, *track.centre, margin=0.3 * track.reach)
 
-    @staticmethod
-    def _is_its_size(track: Track, outline: Outline) -> bool:
-        return track.velocity is None or outline.reach < 1.3 * track.reach or not track.corners
+    def _is_its_own(self, track: Track, outline: Outline) -> bool:
+        """Rather than that of a pile, or of two cards that touch."""
+        if track not in self.matches:
+            return track in self.in_place and not track.corners and not track.lying
+        return not track.lying and (not track.corners or outline.reach < 1.3 * track.reach)
+
+    def _outline_cost(self, track: Track, outline: Outline) -> float:
+        if track in self.in_place or not track.may_have_left(self._scene):
+            return _NEVER
+        if outline.whole and not 0.55 < outline.reach / track.reach < 2.2:
+            return _NEVER
+        stray = self._stray(track, outline.centre - track.centre)
+        # Something cut by the picture's edge, and no face, is as likely a sleeve.
+        if not (outline.whole or outline.face_up) and stray > 1:
+            return _NEVER
+        return stray + (self._scene.at - track.seen_at) + (0 if track.is_card else 0.5)
 
     def _start(self, centre: Picture, reach: float) -> Track:
         self._tracks.append(self._begin(centre, reach))

@@ -14,7 +14,8 @@ _SPECK = np.ones((3, 3), np.uint8)
 
 class Outline(NamedTuple):
     corners: Picture  # four rows of x and y
-    whole: bool  # the picture's edge doesn't cut it, and it has a card's proportions
+    cut: bool  # by the picture's edge
+    whole: bool  # it has the shape of one card
     face_up: bool
     sure: bool  # enough to begin following a card by, rather than just to keep up with one
 
@@ -76,11 +77,11 @@ def _outline(
     square = hull_area > 0.86 * short * long  # a chip fills 79% of its box
     face_up, skinny = _is_face(picture[inside]), skin[inside].mean() / 255
     whole = not cut and square and 1.12 < long / short < 2.1 and (face_up or skinny < 0.6)
-    if not whole and (skinny > 0.25 or not (cut or face_up)):
+    if not whole and skinny > 0.25:
         return None
     # What the picture's edge cuts may be a sleeve, unless it has a card's face.
     sure = whole or (cut and face_up and square and area > 0.9 * hull_area)
-    return Outline(cv2.boxPoints(box), whole, face_up, sure)
+    return Outline(cv2.boxPoints(box), cut, whole, face_up, sure)
 
 
 def _is_face(pixels: Picture) -> bool:

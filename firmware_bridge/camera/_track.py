@@ -3,12 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from firmware_bridge.camera._felt import Scene
-from firmware_bridge.camera._outlines import Outline, contains
+from firmware_bridge.camera._outlines import Outline
 from firmware_bridge.camera._pose import Picture, Pose
 from firmware_bridge.camera._recognizer import Sighting
 
@@ -17,19 +17,9 @@ _MAJORITY = 4  # frames for a rank or a suit, for each frame against it
 _FORESIGHT_S = 0.2  # how long a card that is lost from sight is taken to keep its course
 
 
-@dataclass
-class Corner:
+class Corner(NamedTuple):
     pose: Pose
     picture: Picture | None  # the scene in which it was read, unless the card has moved since
-    buried: bool = False  # a later card lies on it
-
-    def is_at(self, pose: Pose) -> bool:
-        near = math.dist(self.pose[:2], pose[:2]) < 0.25 * pose.size
-        return near and turn_between(self.pose, pose) < 0.3
-
-    def looks_the_same(self, scene: Scene) -> bool:
-        x, y, size, _ = self.pose
-        return self.picture is not None and scene.change(self.picture, x, y, size / 2) < 0.06
 
 
 class Track:
@@ -45,9 +35,12 @@ class Track:
         self.picture = scene.picture  # of the scene in which it was last seen
         self.bare_since: float | None = None
         self.under: Track | None = None
-        self.laid_at: Picture | None = None  # where it came to rest on other cards
-        self.rival: Track | None = None  # the card that was last read in this very place
-        self.strange_looks = 0  # at something unreadable, lying where this card was read
+        self.laid: tuple[Picture, Scene] | None = None  # where it came to rest on other cards
+        self.carries: set[str] = set()  # the codes of a pile that is being swept away with it
+        self.rival = False  # it may be a misreading of a card that was read in this place
+        self.lying: Scene | None = None  # the scene in which it came to rest
+        self.touched = False  # by a hand, since it was last seen
+        self.strange_looks = 0  # at something else that lies in its place
         self.reported: str | None = None
         self.crop: Picture | None = None
         self.crop_merit = -1.0
@@ -99,10 +92,44 @@ class Track:
             return math.inf  # a fast card doesn't leap backwards: this is the next one
         return math.hypot(*(move - travel * min(max(along, 0), 1))) / self.reach
 
-    def covers(self, pose: Pose) -> bool:
-        if self.outline is not None and self.outline.whole:
-            return contains(self.outline.corners, pose.x, pose.y)
-        return math.dist(self.centre, pose[:2]) < 0.9 * self.reach
+    @property
+    def top(self) -> "Track":
+        """The top card of its pile."""
+        return self.under.top if self.under else self
+
+    def has_corner_at(self, pose: Pose) -> bool:
+        return any(
+            math.dist(known[:2], pose[:2]) < 0.25 * pose.size and turn_between(known, pose) < 0.3
+            for known, _ in self.corners
+        )
+
+    def is_in_place(self, scene: Scene) -> bool:
+        """Whether the pixels show it just where it was last seen."""
+        if not self.corners:
+            x, y = self.centre
+            return scene.change(self.picture, x, y, self.reach * 0.7) < 0.02
+        return any(
+            picture is not None and scene.change(picture, pose.x, pose.y, pose.size / 2) < 0.06
+            for pose, picture in self.corners
+        )
+
+    def may_have_left(self, scene: Scene) -> bool:
+        """False while no felt shows where it came to rest, whatever else has come over it."""
+        x, y = self.centre
+        return self.lying is None or scene.vacated(self.lying, x, y, 1.2 * self.reach) > 0.04
+
+    def has_new_face(self, scene: Scene) -> bool:
+        """Whether something wider than a chip, and no hand, has come where it lies."""
+        if self.lying is None or self.has_hand_on(scene):
+            return False
+        x, y = self.centre
+        return scene.spread_of_change(self.lying.picture, x, y, 0.8 * self.reach) > 1.2
+
+    def has_hand_on(self, scene: Scene) -> bool:
+        x, y = self.centre
+        # Red ink and warm paper pass for skin, so only what has come since it lay counts.
+        before = self.lying.hand(x, y, 0.7 * self.reach) if self.lying else 0
+        return scene.hand(x, y, 0.7 * self.reach) > before + 0.2
 
     def see(self, scene: Scene, sightings: Sequence[Sighting], outline: Outline | None) -> None:
         poses = [sighting.pose for sighting in sightings]
@@ -122,8 +149,15 @@ class Track:
             self.centre = outline.centre
             self.reach = outline.reach if outline.whole else max(self.reach, outline.reach)
         self.seen_at, self.picture, self.bare_since = scene.at, scene.picture, None
-        self.strange_looks = 0
+        self.touched = False
         self._count(sightings, outline)
+
+    def put_on(self, outline: Outline, scene: Scene) -> None:
+        """Puts it, unread, on the pile that has this outline."""
+        self.centre, self.velocity, self.outline = outline.centre, np.zeros(2), None
+        self.seen_at = self.moved_at = scene.at
+        self.picture, self.corners = scene.picture, []
+        self._looks.update(shape=2, whole=2, face=2 * outline.face_up)
 
     def _move_shown(self, scene: Scene, poses: Sequence[Pose], outline: Outline | None) -> Picture:
         moves = [
@@ -146,10 +180,9 @@ class Track:
         return np.zeros(2) if self.corners else centre_of(poses[0]) - self.centre
 
     def _move(self, move: Picture, at: float) -> None:
-        self.velocity = move / (at - self.seen_at)
-        self.centre = self.centre + move
-        if math.hypot(*move) > 0.04 * self.reach:
-            self.moved_at = at
+        self.centre, self.velocity = self.centre + move, np.zeros(2)
+        if math.hypot(*move) > 0.05 * self.reach:
+            self.velocity, self.moved_at, self.lying = move / (at - self.seen_at), at, None
             self.corners = [
                 Corner(it.pose._replace(x=it.pose.x + move[0], y=it.pose.y + move[1]), None)
                 for it in self.corners
@@ -159,6 +192,8 @@ class Track:
         # A frame has one vote for each thing it says, so corners that disagree cancel out.
         self._ranks.update({sighting.code[0] for sighting in sightings} - {"?"})
         self._suits.update({sighting.code[1] for sighting in sightings} - {"?"})
+        if len(sightings) > 1 and all(sighting.code != UNREAD for sighting in sightings):
+            self.rival = False  # two corners are not misread alike
         self._looks.update(index=int(bool(sightings)), pair=int(len(sightings) > 1))
         if outline is not None:
             self._looks.update(shape=1, whole=int(outline.whole), face=int(outline.face_up))

@@ -10,6 +10,7 @@ import numpy as np
 from firmware_bridge._reading import Reading
 from firmware_bridge.camera._felt import Scene
 from firmware_bridge.camera._matching import Match, Matching
+from firmware_bridge.camera._outlines import Outline, contains
 from firmware_bridge.camera._pose import Picture
 from firmware_bridge.camera._recognizer import Sighting
 from firmware_bridge.camera._track import UNREAD, Track
@@ -20,7 +21,8 @@ _RIVAL_FRAMES = 5  # to believe in a new card exactly where another was just rea
 _GONE_S = 0.06  # of bare felt: the third frame, at 30 a second
 _PATIENCE_S = 1.5  # with a card that lies unread
 _TURN_S = 0.5  # that a read card waits for an unread one before it
-_STRANGE_LOOKS = 4
+_DOUBT_S = 0.3
+_STRANGE_LOOKS = 3
 _MOST_TRACKS = 40
 _CROP_PIXELS = 320
 _LYING = Reading(
@@ -54,17 +56,16 @@ class Tracker:
         matching.place_outlines()
         readings: list[Reading] = []
         for track in list(self._tracks):
-            match = matching.matches.get(track)
-            if match and not self._is_strange(track, scene, match):
-                readings += self._see(track, frame, scene, match)
+            if track in matching.matches:
+                readings += self._see(track, frame, scene, matching.matches[track])
             elif track in matching.in_place:
                 track.seen_at, track.velocity, track.bare_since = scene.at, np.zeros(2), None
-            elif self._is_gone(track, scene):
-                self._tracks.remove(track)
-        self._notice_unread_on_top(frame, scene, matching)
-        for track in self._tracks:
-            if track.under and track.under not in self._tracks:
-                self._uncover(track, scene)
+            elif not track.under and _is_gone(track, scene):
+                self._remove(track, scene)
+            elif not track.under:
+                track.touched |= track.has_hand_on(scene)
+        for track in [it for it in self._tracks if it.is_card and not it.under]:
+            self._mind_pile(track, frame, scene)
         del self._tracks[:-_MOST_TRACKS]
         return [*readings, *self._reports(scene.at)]
 
@@ -84,102 +85,72 @@ class Tracker:
         return track
 
     def _see(self, track: Track, frame: Picture, scene: Scene, match: Match) -> Iterator[Reading]:
-        was_hidden, was_at = scene.at - track.seen_at > 0.15 and track.speed < 1, track.centre
+        was_hidden = track.touched and not track.may_have_left(scene)
         track.see(scene, match.sightings, match.outline)
-        has_moved = math.dist(was_at, track.centre) > 0.1 * track.reach
         merit = sum(it.rank_confidence for it in match.sightings) + 1 / (2 + track.speed)
         if track.reported is None and merit > track.crop_merit:
             track.crop, track.crop_merit = _crop(frame, track), merit
         if track.reported == UNREAD and (code := track.code(_SURE_FRAMES)) != UNREAD:
             track.reported = code
             yield Reading("value", code, ref=track.number)
-        elif track.reported and track.named and match.sightings and was_hidden and has_moved:
+        elif track.reported and was_hidden and track.speed and match.sightings:
             yield Reading("repeat", track.reported)  # a hand moved it, or laid its twin on it
-        if track.is_card and track.moved_at < scene.at and track.velocity is not None:
-            self._bury_under(track, scene)
-        elif track.laid_at is not None and math.dist(track.laid_at, track.centre) > track.reach / 2:
-            track.laid_at = None
-            for other in self._tracks:
-                if other.under is track:
-                    self._uncover(other, scene)
 
-    def _bury_under(self, top: Track, scene: Scene) -> None:
+    def _remove(self, track: Track, scene: Scene) -> None:
+        self._leave_pile(track, scene)
+        self._tracks.remove(track)
+
+    def _mind_pile(self, track: Track, frame: Picture, scene: Scene) -> None:
+        """Keeps account of which cards lie on which."""
+        if track.under or track not in self._tracks:
+            return
+        if track.laid and math.dist(track.laid[0], track.centre) > track.reach / 2:
+            self._leave_pile(track, scene)
+        elif track.lying is None:
+            if track.seen_at == scene.at > track.moved_at:
+                self._lay(track, scene)
+        elif scene.still and track.has_new_face(scene) and (pile := _outline_over(track, scene)):
+            # A card has no outline of its own on a pile, but the pile's face is not what it was.
+            track.strange_looks += 1
+            if track.strange_looks == _STRANGE_LOOKS:
+                self._lay_unread(track, pile, frame, scene)
+        else:
+            track.strange_looks = 0
+
+    def _lay(self, top: Track, scene: Scene) -> None:
+        top.lying, top.carries = scene, set()
         for track in self._tracks[: self._tracks.index(top)]:
-            if math.dist(track.centre, top.centre) > 1.2 * top.reach or not track.is_card:
-                continue
-            track.under, top.laid_at = track.under or top, top.centre
-            for corner in track.corners:
-                if not corner.buried and top.covers(corner.pose):
-                    corner.buried = not corner.looks_the_same(scene)
+            near = math.dist(track.centre, top.centre) < 1.2 * top.reach
+            if near and track.is_card and not track.under:
+                track.under, top.laid = top, (top.centre, scene)
 
-    def _uncover(self, track: Track, scene: Scene) -> None:
-        """The card on it has gone, so it may show again, and move, as may all below it."""
-        track.under, track.seen_at, track.velocity = None, scene.at, np.zeros(2)
-        for corner in track.corners:
-            corner.buried = False
-        for other in self._tracks:
-            if other.under is track:
-                self._uncover(other, scene)
+    def _lay_unread(self, track: Track, pile: Outline, frame: Picture, scene: Scene) -> None:
+        later = [
+            other
+            for other in self._tracks[self._tracks.index(track) + 1 :]
+            if other.stray(track.centre - other.centre, scene.at) < (1.5 if other.lying else 3)
+        ]
+        if any(other.lying or (other.is_card and other.seen_at == scene.at) for other in later):
+            track.lying = scene  # a card that is known has come to overlap it
+            return
+        # It may have been seen on its way.
+        top = later[-1] if later else self._begin(scene, pile.centre, track.reach)
+        top.put_on(pile, scene)
+        top.crop = _crop(frame, top)
+        self._lay(top, scene)
 
-    @staticmethod
-    def _is_strange(track: Track, scene: Scene, match: Match) -> bool:
-        """Whether an outline lies where a card was read at rest, but shows none of its indices."""
-        if match.sightings or match.outline is None or not track.named or track.speed > 1:
-            return False
-        return math.dist(match.outline.centre, track.centre) < 0.3 * track.reach
-
-    def _notice_unread_on_top(self, frame: Picture, scene: Scene, matching: Matching) -> None:
-        """A card put on a pile can come without its own outline ever showing."""
-        for track in list(self._tracks):
-            if track.under or not track.named or track.seen_at == scene.at or track.speed > 1:
-                continue
-            outline = next(
-                (
-                    outline
-                    for outline in scene.outlines
-                    if math.dist(outline.centre, track.centre) < 0.6 * outline.reach
-                    and (outline.whole or outline.face_up)
-                ),
-                None,
-            )
-            x, y = track.centre
-            explained = any(
-                other.number > track.number
-                and math.dist(other.centre, track.centre) < 2 * track.reach
-                for other in self._tracks
-            )
-            if (
-                outline is None
-                or explained
-                or not scene.still
-                or scene.hand(x, y, track.reach * 0.7) > 0.2
-            ):
-                track.strange_looks = 0
-            elif scene.change(track.picture, x, y, track.reach / 2) > 0.05:
-                track.strange_looks += 1
-            if outline is not None and track.strange_looks >= _STRANGE_LOOKS:
-                top = self._begin(scene, outline.centre, outline.reach)
-                for _ in range(_STRANGE_LOOKS):
-                    top.see(scene, [], outline)
-                top.crop, top.velocity = _crop(frame, top), np.zeros(2)
-                self._bury_under(top, scene)
-
-    @staticmethod
-    def _is_gone(track: Track, scene: Scene) -> bool:
-        if track.seen_at == scene.at:
-            return False
-        travel = track.travel(scene.at)
-        if track.speed > 3 and not scene.shows(*track.centre + travel):
-            return True
-        if not track.is_card and scene.at - track.seen_at > _TURN_S:
-            return True
-        course = (track.centre + travel * part for part in (0, 0.5, 1))
-        if any(scene.cover(x, y, track.reach * 0.4) > 0.25 for x, y in course):
-            track.bare_since = None
-            return False
-        if track.bare_since is None:
-            track.bare_since = scene.at
-        return scene.at - track.bare_since >= _GONE_S
+    def _leave_pile(self, top: Track, scene: Scene) -> None:
+        if top.laid is None:
+            return
+        (x, y), before = top.laid
+        top.laid, pile = None, [it for it in self._tracks if it.under and it.top is top]
+        if scene.vacated(before, x, y, 1.2 * top.reach) > 0.3 or top.bare_since is not None:
+            top.carries = {it.code(1) for it in pile} - {UNREAD}
+            self._tracks = [it for it in self._tracks if it not in pile]
+            return
+        for track in pile:
+            if track.under is top:
+                track.under, track.lying, track.seen_at = None, None, scene.at
 
     def _reports(self, at: float) -> Iterator[Reading]:
         for track in list(self._waiting):
@@ -197,7 +168,7 @@ class Tracker:
                     self._waiting.remove(track)
                 continue
             self._waiting.remove(track)
-            track.reported, track.rival, crop, track.crop = code, None, track.crop, None
+            track.reported, track.rival, crop, track.crop = code, False, track.crop, None
             if self._deals_after is not None and track.first_at < self._deals_after:
                 yield _LYING
                 continue
@@ -213,6 +184,30 @@ class Tracker:
             later.number > track.number and later.is_card and at - later.first_at > _TURN_S
             for later in self._waiting
         )
+
+
+def _is_gone(track: Track, scene: Scene) -> bool:
+    if not track.is_card:  # it may be on its way to a pile, where its outline is lost
+        return scene.at - track.seen_at > _DOUBT_S
+    travel = track.travel(scene.at)
+    if track.speed > 3 and not scene.shows(*track.centre + travel):
+        return True
+    course = (track.centre + travel * part for part in (0, 0.5, 1))
+    if any(scene.cover(x, y, track.reach * 0.4) > 0.25 for x, y in course):
+        track.bare_since = None
+        return False
+    if track.bare_since is None:
+        track.bare_since = scene.at
+    return scene.at - track.bare_since >= _GONE_S
+
+
+def _outline_over(track: Track, scene: Scene) -> Outline | None:
+    """A sleeve that lies over a card runs out of the picture, and has no face."""
+    for outline in scene.outlines:
+        is_pile = outline.face_up or not outline.cut
+        if is_pile and contains(outline.corners, *track.centre) and outline.reach < 2 * track.reach:
+            return outline
+    return None
 
 
 def _crop(frame: Picture, track: Track) -> Picture:

@@ -126,9 +126,7 @@ def main(cards=2016) -> None:
     decks = {name: load_deck(Path(folder), name) for name in DECKS}
     tallies = {name: Counter() for name in (*WAYS, *DECKS, "all")}
     print("Composed video. Target: no wrong rank, none missed, none extra, at most 0.5% ??")
-    print(
-        "A face-down card is right as ??. Speed is by CPU time, with decoding; target 30/s"
-    )
+    print("A face-down card is right as ??. Speed is by CPU time, with decoding; target 30/s")
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "composed.mp4")
         for w, way in enumerate(WAYS):
