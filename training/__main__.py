@@ -1,8 +1,13 @@
-"""Remakes the camera's networks: fetches the sources, renders examples, trains and exports."""
+"""Remakes the camera's networks: fetches the sources, renders scenes, trains and exports.
+
+WORK is a folder for what is made on the way. A run that was stopped goes on from it, so empty it
+after changing the code.
+"""
 
 import logging
+import math
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -11,28 +16,27 @@ import click
 import cv2
 import torch
 
-from training import _artwork, _sources
+from firmware_bridge.camera._networks import MODELS
+from training import _artwork, _false_alarms, _sources
 from training._chance import Chance
 from training._finding import FINDER
-from training._fitting import Lesson, export, fit, log
+from training._fitting import Pupil, log
 from training._reading import READER
 
 Kept = TypeVar("Kept")
-PACKAGE = Path(__file__).parents[1] / "firmware_bridge" / "camera"
+Render = Callable[[Chance, _artwork.Artwork, int], Iterator[Kept]]
+
 SHARD = 1000  # scenes in a file
-# Each network's lesson, shards of scenes and steps of training.
-COURSES = {"finder": (FINDER, 50, 9000), "reader": (READER, 200, 7000)}
+SHARDS = {"finder": 30, "reader": 140, "alarms": 5}
+STEPS = {"finder": 4500, "reader": 6000}
 
 
 @click.command(help=__doc__)
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--seed", default=1, show_default=True)
-@click.option("--only", type=click.Choice(list(COURSES)), help="Make just one of the networks.")
-@click.option("--effort", default=1.0, help="Multiplies the scenes and the steps. Try 0.05 first.")
-@click.option(
-    "--out", type=click.Path(exists=True, file_okay=False, path_type=Path), default=PACKAGE
-)
-def main(work: Path, seed: int, only: str | None, effort: float, out: Path) -> None:
+@click.option("--only", type=click.Choice(list(STEPS)), help="The reader needs WORK's finder.")
+@click.option("--effort", default=1.0, help="Multiplies the scenes and the steps.")
+def main(work: Path, seed: int, only: str | None, effort: float) -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     # More threads would change the order of sums, and so the result.
     torch.set_num_threads(1)
@@ -40,24 +44,35 @@ def main(work: Path, seed: int, only: str | None, effort: float, out: Path) -> N
     torch.set_flush_denormal(True)
     _sources.fetch(work / "sources")
     art = _kept(work / "artwork.pickle", partial(_artwork.load, work / "sources"))
-    for name in [only] if only else COURSES:
-        lesson, shards, steps = COURSES[name]
-        rendered = []
-        for shard in range(max(round(shards * effort), 1)):
+
+    def rendered(name: str, render: Render[Kept]) -> list[Kept]:
+        scenes = []
+        for shard in range(math.ceil(SHARDS[name] * effort)):
             label = f"{name}-seed{seed}-shard{shard}"
-            rendered += _kept(work / f"{label}.pickle", partial(_render, lesson, art, label))
-        steps = max(round(steps * effort), 1)
-        network = fit(lesson, rendered, steps, seed, work / f"{name}-seed{seed}-steps{steps}.pt")
-        export(network, lesson.example(Chance(name), rendered[0])[0], out / f"{name}.onnx")
+            scenes += _kept(work / f"{label}.pickle", partial(_shard, render, art, label))
+        return scenes
+
+    if only != "reader":
+        finder = Pupil(FINDER, math.ceil(STEPS["finder"] * effort), seed, work)
+        finder.study(rendered("finder", FINDER.render))
+        finder.export(work)
+        finder.export(MODELS)
+    if only != "finder":
+        reader = Pupil(READER, math.ceil(STEPS["reader"] * effort), seed, work)
+        close_ups = rendered("reader", READER.render)
+        reader.study(close_ups, until=0.5)
+        reader.export(work)
+        alarms = rendered("alarms", partial(_false_alarms.gather, work))
+        reader.study(close_ups + Chance(str(seed)).choices(alarms, k=len(close_ups) // 4))
+        reader.export(MODELS)
 
 
-def _render(lesson: Lesson[Kept], art: _artwork.Artwork, label: str) -> list[Kept]:
+def _shard(render: Render[Kept], art: _artwork.Artwork, label: str) -> list[Kept]:
     log.info("rendering %s", label)
-    return list(lesson.render(Chance(label), art, SHARD))
+    return list(render(Chance(label), art, SHARD))
 
 
 def _kept(path: Path, make: Callable[[], Kept]) -> Kept:
-    """Made once, so that a run that was stopped goes on where it was."""
     if not path.exists():
         path.with_suffix(".part").write_bytes(pickle.dumps(make()))
         path.with_suffix(".part").replace(path)

@@ -1,4 +1,4 @@
-"""Fits a network to its lesson, resumably, and exports it for OpenCV."""
+"""Fits a network to its lesson and exports it for OpenCV."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._pose import CROP_HEIGHT, CROP_WIDTH, Picture
 from training._artwork import Artwork
 from training._chance import Chance
 
@@ -40,52 +40,62 @@ def convolutions(*layers: tuple[int, int, int]) -> Iterator[nn.Module]:
         before = channels
 
 
-def fit(
-    lesson: Lesson[Rendered], rendered: Sequence[Rendered], steps: int, seed: int, checkpoint: Path
-) -> nn.Module:
-    """Goes on from `checkpoint` if there is one, with the same result as an unbroken run."""
-    torch.manual_seed(seed)
-    network = lesson.network().to(memory_format=torch.channels_last)
-    *inner, _ = (weight for weight in network.parameters() if weight.ndim > 1)
-    rest = [weight for weight in network.parameters() if all(weight is not w for w in inner)]
-    optimisers = _Muon(inner), torch.optim.AdamW(rest, lr=4e-3, weight_decay=0.01)
-    peaks = [optimiser.defaults["lr"] for optimiser in optimisers]
-    parts, done, losses = (network, *optimisers), 0, []
-    if checkpoint.exists():
-        done, *states = torch.load(checkpoint)
-        for part, state in zip(parts, states, strict=True):
-            part.load_state_dict(state)
-    for step in range(done + 1, steps + 1):
-        chance = Chance(f"{seed} {lesson.name} step {step}")
+class Pupil(Generic[Rendered]):
+    """A network in training. Made again after a stop, it goes on to the very same result."""
+
+    def __init__(self, lesson: Lesson[Rendered], steps: int, seed: int, work: Path) -> None:
+        self._lesson, self._steps, self._seed = lesson, steps, seed
+        self._checkpoint = work / f"{lesson.name}-seed{seed}-steps{steps}.pt"
+        torch.manual_seed(seed)
+        self._network = lesson.network().to(memory_format=torch.channels_last)
+        weights = list(self._network.parameters())
+        *inner, _ = (weight for weight in weights if weight.ndim > 1)
+        rest = [weight for weight in weights if all(weight is not other for other in inner)]
+        self._optimisers = _Muon(inner), torch.optim.AdamW(rest, lr=4e-3, weight_decay=0.01)
+        self._parts = self._network, *self._optimisers
+        self._step = 0
+        if self._checkpoint.exists():
+            self._step, *states = torch.load(self._checkpoint)
+            for part, state in zip(self._parts, states, strict=True):
+                part.load_state_dict(state)
+
+    def study(self, rendered: Sequence[Rendered], until: float = 1) -> None:
+        """Trains until that part of all the steps is done."""
+        last, losses = round(self._steps * until), []
+        while self._step < last:
+            self._step += 1
+            losses.append(self._learn(rendered))
+            if self._step % CHECKPOINT_STEPS == 0 or self._step == last:
+                log.info("%s: step %d, loss %.4f", self._lesson.name, self._step, np.mean(losses))
+                losses.clear()
+                unfinished = self._checkpoint.with_suffix(".part")
+                torch.save([self._step, *(part.state_dict() for part in self._parts)], unfinished)
+                unfinished.replace(self._checkpoint)
+
+    def export(self, folder: Path) -> None:
+        torch.onnx.export(
+            self._network,
+            (torch.zeros(1, 3, CROP_HEIGHT, CROP_WIDTH),),
+            folder / f"{self._lesson.name}.onnx",
+            input_names=["picture"],
+            opset_version=13,
+            dynamo=False,
+        )
+
+    def _learn(self, rendered: Sequence[Rendered]) -> float:
+        lesson = self._lesson
+        chance = Chance(f"{self._seed} {lesson.name} step {self._step}")
         examples = [lesson.example(chance, one) for one in chance.choices(rendered, k=lesson.batch)]
         inputs, targets = (torch.from_numpy(np.stack(side)) for side in zip(*examples, strict=True))
-        loss = lesson.loss(network(inputs.contiguous(memory_format=torch.channels_last)), targets)
-        network.zero_grad()
+        outputs = self._network(inputs.contiguous(memory_format=torch.channels_last))
+        loss = lesson.loss(outputs, targets)
+        self._network.zero_grad()
         loss.backward()
-        for optimiser, peak in zip(optimisers, peaks, strict=True):
-            optimiser.param_groups[0]["lr"] = peak * min(step / 40, 1, 2 * (1 - step / steps))
+        pace = min(self._step / 40, 1, 2 * (1 - self._step / self._steps))
+        for optimiser in self._optimisers:
+            optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * pace
             optimiser.step()
-        losses.append(loss.item())
-        if step % CHECKPOINT_STEPS == 0 or step == steps:
-            log.info("%s: step %d of %d, loss %.4f", lesson.name, step, steps, np.mean(losses))
-            losses.clear()
-            torch.save(
-                [step, *(part.state_dict() for part in parts)], checkpoint.with_suffix(".part")
-            )
-            checkpoint.with_suffix(".part").replace(checkpoint)
-    return network.eval()
-
-
-def export(network: nn.Module, example: Picture, path: Path) -> None:
-    torch.onnx.export(
-        network,
-        (torch.from_numpy(example[None]),),
-        path,
-        input_names=["picture"],
-        dynamic_axes={"picture": {2: "height", 3: "width"}} if path.stem == "finder" else None,
-        opset_version=13,
-        dynamo=False,
-    )
+        return loss.item()
 
 
 class _Muon(torch.optim.Optimizer):

@@ -69,15 +69,19 @@ def _example(chance: Chance, close_up: CloseUp) -> tuple[Picture, Picture]:
     if chance.happens(0.07):  # an index upside down is no index, or 6 would pass for 9
         turn = chance.choice((math.pi, chance.uniform(1.1, math.tau - 1.1)))
         pose = pose.moved(0, chance.choice((0, -0.5)), 0, turn)
-    target = NO_INDEX, 0, 0, 0, 0, 0
-    for mark in close_up.shot.marks:
-        right, down, growth, turn = move = pose.move_to(mark.pose)
-        miss = max(math.hypot(right, down) / 0.35, abs(growth) / 0.5, abs(turn) / 0.75)
-        if miss < 1 and mark.rank_hidden + mark.suit_hidden < 1.5:
-            target = *_answer(mark), *move
-            break
+    mark = index_at(close_up.shot, pose)
+    target = (*_answer(mark), *pose.move_to(mark.pose)) if mark else (NO_INDEX, 0, 0, 0, 0, 0)
     crop = straighten(close_up.shot.picture(), pose)
     return reader_input(crop), np.array(target, np.float32)
+
+
+def index_at(shot: Shot, pose: Pose) -> Mark | None:
+    for mark in shot.marks:
+        right, down, growth, turn = pose.move_to(mark.pose)
+        near = math.hypot(right, down) < 0.35 and abs(growth) < 0.5 and abs(turn) < 0.75
+        if near and mark.rank_hidden + mark.suit_hidden < 1.5:
+            return mark
+    return None
 
 
 def _answer(mark: Mark) -> tuple[int, int]:

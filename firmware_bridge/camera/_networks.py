@@ -1,7 +1,7 @@
 """Runs the two networks: the finder proposes corner indices, and the reader reads one."""
 
 import math
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 import cv2
@@ -10,6 +10,7 @@ import numpy as np
 from firmware_bridge._reading import ReaderError
 from firmware_bridge.camera._pose import BEYOND, Picture, Pose, straighten
 
+MODELS = Path(__file__).parent
 RANKS, SUITS = "A23456789TJQK", "CDHS"
 ILLEGIBLE, NO_INDEX = len(RANKS), len(RANKS) + 1  # the reader's two further answers
 CELL = 8  # the finder answers once for each square of this many pixels
@@ -20,9 +21,7 @@ _BRIGHTNESS = (np.log(np.arange(256) + 16) - 4.7).astype(np.float32)
 
 
 def finder_input(picture: Picture) -> Picture:
-    return cv2.LUT(
-        np.ascontiguousarray(picture.transpose(2, 0, 1)).reshape(3, -1), _BRIGHTNESS
-    ).reshape(3, *picture.shape[:2])
+    return np.stack([cv2.LUT(plane, _BRIGHTNESS) for plane in cv2.split(picture)])
 
 
 def reader_input(crop: Picture) -> Picture:
@@ -32,19 +31,18 @@ def reader_input(crop: Picture) -> Picture:
     return planes
 
 
-def _load(name: str) -> cv2.dnn.Net:
-    try:
-        model = files("firmware_bridge.camera").joinpath(name).read_bytes()
-        return cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8))
+def _load(model: Path) -> cv2.dnn.Net:
+    try:  # from bytes, as OpenCV can't open every path on Windows
+        return cv2.dnn.readNetFromONNX(np.frombuffer(model.read_bytes(), np.uint8))
     except (OSError, cv2.error) as error:
         raise ReaderError(
-            f"The camera's model file {name} is missing or damaged. Install Dealer Assist again."
+            f"The camera's model {model} is missing or damaged. Install Dealer Assist again."
         ) from error
 
 
 class Finder:
-    def __init__(self) -> None:
-        self._net = _load("finder.onnx")
+    def __init__(self, folder: Path = MODELS) -> None:
+        self._net = _load(folder / "finder.onnx")
 
     def find(self, picture: Picture, zoom: float, least_score: float) -> list[tuple[float, Pose]]:
         """Likely indices with their scores, of any size from `SMALLEST / zoom` up."""
@@ -113,8 +111,8 @@ class Look(NamedTuple):
 
 
 class IndexReader:
-    def __init__(self) -> None:
-        self._net = _load("reader.onnx")
+    def __init__(self, folder: Path = MODELS) -> None:
+        self._net = _load(folder / "reader.onnx")
 
     def look(self, picture: Picture, pose: Pose) -> Look:
         self._net.setInput(reader_input(straighten(picture, pose))[None])

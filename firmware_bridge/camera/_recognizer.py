@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,8 @@ class Sighting(NamedTuple):
 class Recognizer:
     """Not safe to share: make one for each thread."""
 
-    def __init__(self) -> None:
+    def __init__(self, sure_rank: float = SURE_RANK) -> None:
+        self._sure_rank = sure_rank
         self._finder = Finder()
         self._reader = IndexReader()
 
@@ -44,7 +46,7 @@ class Recognizer:
 
         `thorough` is for stills: it finds smaller, fainter and more indices, and takes longer.
         """
-        longest = max(picture.shape[:2])
+        longest = max(*picture.shape[:2], 1)
         if thorough:
             zoom = min(1280 / longest, 1.5)
             found = [f for z in (zoom, zoom * 0.65) for f in self._finder.find(picture, z, 0.12)]
@@ -68,17 +70,17 @@ class Recognizer:
             return None
         centred = self._reader.look(picture, first.pose)
         others = [self._reader.look(picture, centred.pose.moved(*nudge)) for nudge in nudges]
-        return _judge([centred, *(others or [first])])
+        return _judge([centred, *(others or [first])], self._sure_rank)
 
 
-def _judge(looks: Sequence[Look]) -> Sighting | None:
+def _judge(looks: Sequence[Look], sure_rank: float) -> Sighting | None:
     ranks = np.mean([look.ranks for look in looks], axis=0)
     suits = np.mean([look.suits for look in looks], axis=0)
     if 1 - ranks[NO_INDEX] < SURE_INDEX:
         return None
     rank, suit = ranks[: len(RANKS)].argmax(), suits.argmax()
     code = "??"
-    if ranks[rank] >= SURE_RANK:
+    if ranks[rank] >= sure_rank:
         code = RANKS[rank] + (SUITS[suit] if suits[suit] >= SURE_SUIT else "?")
     return Sighting(code, float(ranks[rank]), float(suits[suit]), *looks[0].pose)
 
@@ -89,43 +91,55 @@ def _same_index(one: Pose, other: Pose) -> bool:
 
 def distinct_cards(sightings: Sequence[Sighting]) -> list[str]:
     """The different cards in a picture. One whose corners disagree is unsure."""
-    codes = [_settled(sighting, sightings) for sighting in sightings]
-    return list(dict.fromkeys(codes))
+    pairs = [pair for pair in combinations(sightings, 2) if _opposite(pair[0].pose, pair[1].pose)]
+    # Where cards overlap, a corner may fit several others: like goes with like first.
+    pairs.sort(key=lambda pair: _unlikeness(pair[0].code, pair[1].code))
+    card_of: dict[Sighting, str] = {}
+    for one, other in pairs:
+        if one not in card_of and other not in card_of:
+            rest = [
+                s for s in sightings if s not in card_of and _third(one.pose, other.pose, s.pose)
+            ]
+            corners = [one, other, *rest]
+            card_of |= dict.fromkeys(corners, _agreed([corner.code for corner in corners]))
+    return list(dict.fromkeys(card_of.get(sighting, sighting.code) for sighting in sightings))
 
 
-def _settled(sighting: Sighting, sightings: Sequence[Sighting]) -> str:
-    """The code of the card that a corner is on, given what its other corners say."""
-    partners = [other for other in sightings if _on_one_card(sighting.pose, other.pose)]
-    if _confirmed(sighting, sightings):
-        return sighting.code
-    # A corner that has its own match is on another card, unless this one just can't be read.
-    codes = {sighting.code} | {
-        other.code
-        for other in partners
-        if _agree(sighting.code, other.code) or not _confirmed(other, sightings)
-    }
-    rank, suit = ({code[part] for code in codes} - {"?"} for part in (0, 1))
-    if len(rank) != 1:
+def _unlikeness(code: str, other: str) -> int:
+    return sum(1 if "?" in (a, b) else 3 * (a != b) for a, b in zip(code, other, strict=True))
+
+
+def _agreed(codes: Sequence[str]) -> str:
+    ranks, suits = (set(said) - {"?"} for said in zip(*codes, strict=True))
+    if len(ranks) != 1:
         return "??"
-    return rank.pop() + (suit.pop() if len(suit) == 1 else "?")
+    return ranks.pop() + (suits.pop() if len(suits) == 1 else "?")
 
 
-def _confirmed(sighting: Sighting, sightings: Sequence[Sighting]) -> bool:
-    return "?" not in sighting.code and any(
-        other.code == sighting.code and _on_one_card(sighting.pose, other.pose)
-        for other in sightings
+def _opposite(one: Pose, other: Pose) -> bool:
+    """Whether two indices lie as a card's opposite corners do, allowing for tilt."""
+    if not _alike(one, other, math.pi):
+        return False
+    right, down = _diagonal(one, other)
+    return 0.8 < down < 7 and 0.25 < abs(right) / down < 1.6
+
+
+def _third(one: Pose, opposite: Pose, index: Pose) -> bool:
+    """Whether an index lies in one of the other two corners of their card."""
+    right, down = _diagonal(one, opposite)
+    return any(
+        _alike(index, corner, 0)
+        and math.dist(corner.offset(index.x, index.y), (right, 0)) < 0.2 * math.hypot(right, down)
+        for corner in (one, opposite)
     )
 
 
-def _agree(code: str, other: str) -> bool:
-    return all("?" in pair or pair[0] == pair[1] for pair in zip(code, other, strict=True))
+def _diagonal(one: Pose, opposite: Pose) -> tuple[float, float]:
+    there, back = one.offset(opposite.x, opposite.y), opposite.offset(one.x, one.y)
+    return (there[0] + back[0]) / 2, (there[1] + back[1]) / 2
 
 
-def _on_one_card(one: Pose, other: Pose) -> bool:
-    """Whether two indices lie as opposite corners of a card do, allowing for tilt."""
-    if abs(math.remainder(one.angle - other.angle - math.pi, math.tau)) > 0.45:
-        return False
-    if not 0.65 < one.size / other.size < 1 / 0.65:
-        return False
-    right, down = np.mean([one.offset(other.x, other.y), other.offset(one.x, one.y)], axis=0)
-    return bool(0.8 < down < 7 and 0.25 < abs(right) / down < 1.6)
+def _alike(one: Pose, other: Pose, turn: float) -> bool:
+    """Whether two indices have about the same size, and point `turn` apart."""
+    _, _, growth, turned = one.move_to(other)
+    return abs(growth) < 0.45 and abs(math.remainder(turned - turn, math.tau)) < 0.45

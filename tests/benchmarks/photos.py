@@ -54,7 +54,7 @@ def measure(folder: Path, *, thorough: bool) -> dict[str, Counter[str]]:
 def report(name: str, tally: Counter[str]) -> str:
     return (
         f"  {name:10} {tally['right']:3} / {tally['wrong']} / {tally['no answer']:2}"
-        f" ({tally['right'] / max(tally['singles'], 1):6.1%} right; {tally['rank alone']} rank only)"
+        f" ({tally['right'] / max(tally['singles'], 1):6.1%}; {tally['rank alone']} rank only)"
         f"  among several {tally['found']:3} of {tally['among several']:3}"
         f"  wrong ranks {tally['wrong ranks']}, suits {tally['wrong suits']}"
         f"  {tally['ns'] / tally['pictures'] / 1e6:4.0f} ms"
