@@ -3,6 +3,7 @@
 import csv
 import io
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import BinaryIO
@@ -47,7 +48,7 @@ class Tally(Struct):
         return 2 if self.stopped else 1 if self.failed else 0
 
 
-class Output:
+class Output(ABC):
     streams = True  # whether rounds are written as they come
 
     def __init__(self, out: BinaryIO, several: bool) -> None:
@@ -55,10 +56,10 @@ class Output:
         self._several = several
         self._waiting = bytearray()  # standard output may be unbuffered
 
-    def round(self, round: RoundResult, file: str) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def round(self, round: RoundResult, file: str) -> None: ...
 
-    def adjustment(self, adjust: commands.Adjust) -> None:
+    def adjustment(self, adjust: commands.Adjust) -> None:  # noqa: B027
         """It stands beside the rounds, so only people are shown it."""
 
     def finish(self, tallies: list[Tally]) -> None:

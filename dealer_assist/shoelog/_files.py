@@ -74,15 +74,19 @@ def _as_card_list(
         return cards_in_table(text_rows(lines, name), name)
     if _is_cards(texts[0]):
         return cards_in_text(lines, name)
-    spaced = _sample(spaced_rows(start, name))
-    if find_header(spaced[:1]) and seating.seats:
-        return cards_in_table(spaced_rows(lines, name), name)
+    spaced = list(spaced_rows(start, name))
+    header = find_header(spaced)
+    if header and (seating.seats or (header != spaced[-1] and _with_cards(spaced[-1:]))):
+        return cards_in_table(spaced_rows(lines, name, header), name)
     if any(map(_is_cards, texts)) and len(rows[0].cells if rows else ()) < 2:
         return cards_in_text(lines, name)  # which names the line that isn't cards
-    in_cells = any(holds_cards(cell) for row in rows for cell in row.cells)
-    if in_cells or name.lower().endswith((".csv", ".tsv")):
+    if _with_cards(rows) or name.lower().endswith((".csv", ".tsv")):
         return cards_in_table(text_rows(lines, name), name)
     return None
+
+
+def _with_cards(rows: list[Row]) -> bool:
+    return any(holds_cards(cell) for row in rows for cell in row.cells)
 
 
 def _text_of(line: str) -> str:

@@ -67,17 +67,17 @@ def text_rows(lines: Iterable[str], name: str) -> Iterator[Row]:
         raise MalformedError(f"{name}:{number}: not CSV ({error}): check the quotes") from None
 
 
-def spaced_rows(lines: Iterable[str], name: str) -> Iterator[Row]:
+def spaced_rows(lines: Iterable[str], name: str, header: Row | None = None) -> Iterator[Row]:
     """Columns with only spaces between them, where a missing cell would shift the others."""
-    width = 0
     for number, line in enumerate(lines, 1):
-        if (cells := line.split()) and cells[0] != "#":
-            if len(cells) != (width := width or len(cells)):
-                raise MalformedError(
-                    f"{name}:{number}: {len(cells)} words under {width} headings:"
-                    " fill every cell, or put commas or tabs between the columns"
-                )
-            yield Row(number, cells)
+        if not (cells := line.split()) or cells[0] == "#":
+            continue
+        if header and number > header.number and len(cells) != len(header.cells):
+            raise MalformedError(
+                f"{name}:{number}: this row doesn't have {len(header.cells)} words, as the header"
+                " does: fill every cell, or put commas or tabs between the columns"
+            )
+        yield Row(number, cells)
 
 
 def workbook_rows(stream: io.BufferedReader, name: str) -> Iterator[Row]:
@@ -109,8 +109,9 @@ def _within_limits(stream: io.BufferedReader, name: str) -> io.BytesIO:
 def _sheets(packed: io.BytesIO, name: str) -> Iterator[Row]:
     import openpyxl  # slow to import, and most files are text
 
-    with warnings.catch_warnings(action="ignore"):  # about styles, which we don't read
-        workbook = openpyxl.load_workbook(packed, read_only=True, data_only=True)
+    # It warns, at any row, of styles and extensions that it would lose on saving. We never save.
+    warnings.filterwarnings("ignore", module="openpyxl")
+    workbook = openpyxl.load_workbook(packed, read_only=True, data_only=True)
     sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
     for sheet in sheets:
         sheet.reset_dimensions()  # some programs state them wrongly

@@ -49,7 +49,7 @@ FORMS = {
     "semicolons": table("No.;Card;Weight", "{n};{card};1,5"),
     "tabs": table("#\tcard code\tnote", "{n}\t{card}\ta, b; c"),
     "pipes": table("seq | CARD", "{n} | {card}"),
-    "spaces": table("seq   card", "{n}  {card}"),
+    "spaces": table("Shoe report for Friday\nseq   card", "{n}  {card}"),
     "excel's hint": table("sep=;\nseq;card", '{n};="{card}"'),
     "quotes": table('"note", "card" ', '"two\nlines, ""quoted""", "{card}" '),
     "titles": table("Cards\nTable 4, Friday\n\n,,\n,Seq,Card", ",{n},{card}\n,,"),
@@ -104,9 +104,13 @@ def test_the_rules_burns_apply(save):
     assert dealt(save("?? TS 9H 8D"), rules="pennsylvania") == ["1:TS 2:9H dealer:8D"]
 
 
-def test_a_list_needs_seats(save):
+@pytest.mark.parametrize("form", sorted(FORMS.keys() - {"card commands"}))
+def test_a_list_needs_seats(save, form):
     with pytest.raises(MalformedError, match="add --seats N"):
-        list(replay(save(FORMS["card column"])))
+        list(replay(save(FORMS[form])))
+
+
+def test_the_rules_must_have_so_many_seats(save):
     with pytest.raises(MalformedError, match="1 to 7 seats, not 8"):
         list(replay(save(FORMS["card column"]), seats=8))
 
@@ -160,7 +164,7 @@ def test_sheets_without_cards_are_mentioned_and_sheets_with_shoes_follow_on(save
         ("rank,suit\nK,cups\n", MalformedError, ":2: 'cups' is not a suit"),
         ("1,KS\nseq,card\n2,2D\n", MalformedError, ":1: a card stands above the header"),
         ('seq,card\n"1,KS\n2,2D\n', MalformedError, ":2: not CSV"),
-        ("seq card\n1 KS\n2D\n", MalformedError, ":3: 1 words under 2 headings"),
+        ("seq card\n1 KS\n2D\n", MalformedError, ":3: this row doesn't have 2 words"),
         ("seq,card\n", MalformedError, "no card was found"),
         ("seq,player,dealer\n1,KS,2D\n", MalformedError, "head one column card"),
         ("seq,card,card\n1,KS,2D\n", AmbiguousError, "two columns"),
