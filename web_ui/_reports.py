@@ -1,3 +1,87 @@
-from flask import Blueprint
+"""Reports, on a page and as CSV."""
+
+import re
+from datetime import date, timedelta
+from decimal import Decimal
+from functools import partial
+
+from babel.numbers import format_currency, format_decimal
+from flask import Blueprint, Response, render_template, request, url_for
+from flask_babel import get_locale
+
+from dealer_assist.game import MalformedError
+from dealer_assist.pit.reports import Selection, parse_day, write_csv
+from web_ui._auth import requires
+from web_ui._reports_plot import plot_of
+from web_ui._site import site
 
 blueprint = Blueprint("reports", __name__)
+
+
+@blueprint.get("/reports")
+@requires("viewer")
+def page() -> str:
+    reports, locale = site().pit.reports, get_locale()
+    report = reports.report(selection := _selection())
+    currency = report.calendar.currency
+    return render_template(
+        "reports/page.html",
+        report=report,
+        chosen=selection,
+        today=reports.today(),
+        days=timedelta,
+        plot=plot_of(report, locale),
+        link=partial(_link, selection),
+        count=partial(format_decimal, locale=locale),
+        amount=partial(_amount, partial(format_decimal, format="#,##0.00", locale=locale)),
+        # Hundredths are kept in any currency, so that the figures always add up.
+        money=partial(
+            _amount,
+            partial(format_currency, currency=currency, currency_digits=False, locale=locale),
+        ),
+    )
+
+
+@blueprint.get("/reports.csv")
+@requires("viewer")
+def spreadsheet() -> Response:
+    report = site().pit.reports.report(selection := _selection())
+    days = dict.fromkeys(str(day) for day in (selection.first, selection.last) if day)
+    # Without a byte order mark, Excel takes the file to be in the machine's own code page.
+    response = Response(write_csv(report).encode("utf-8-sig"), mimetype="text/csv")
+    name = "_".join(["report", *days])
+    response.headers.set("Content-Disposition", "attachment", filename=f"{name}.csv")
+    return response
+
+
+def _selection() -> Selection:
+    """Today's, unless days are named. An empty `from` or `to` leaves that end open."""
+    given = request.args
+    first: date | None
+    last: date | None
+    if "from" in given or "to" in given:
+        first, last = (parse_day(given[end]) if given.get(end) else None for end in ("from", "to"))
+    else:
+        first = last = parse_day(given["day"]) if given.get("day") else site().pit.reports.today()
+    if first and last and first > last:
+        first, last = last, first
+    shift = given.get("shift")
+    if shift and not re.fullmatch("[01]?[0-9]|2[0-3]", shift):
+        raise MalformedError("a shift is named by the hour at which it starts, from 0 to 23")
+    table = given.get("table") or None
+    return Selection(first, last, int(shift) if shift else None, table, given.get("dealer"))
+
+
+def _link(selection: Selection, view: str = "page", **changes: object) -> str:
+    """To this report, with some of its choices changed."""
+    it = {name: getattr(selection, name) for name in Selection.__struct_fields__} | changes
+    first, last = it.pop("first") or "", it.pop("last") or ""
+    days = {"day": first} if first and first == last else {"from": first, "to": last}
+    return url_for(f"reports.{view}", **days, **it)
+
+
+def _amount(write: partial[str], value: Decimal | None, signed: bool = False) -> str:
+    if value is None:
+        return "?"
+    sign = "−" if value < 0 else "+" if signed and value else ""
+    return sign + write(abs(value))

@@ -66,8 +66,8 @@ class Sums(Struct):
 
     @property
     def nothing_known(self) -> bool:
-        """Whether rounds were played, and every one of them for stakes that weren't recorded."""
-        return self.unknown_stakes > 0 and not self.initial
+        """Whether the amounts are zero only because no stake was recorded."""
+        return self.unknown_stakes > 0 and not (self.initial or self.adjustments)
 
 
 def sums_of(round: Round, tally: Tally, gap_ms: int | None) -> Sums:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
 from math import sqrt
-from typing import Self
+from typing import Literal, Self
 
 from msgspec import Struct, field
 
@@ -50,9 +50,17 @@ class Figures(Struct):
             return None
         return (self.actual - self.expected) / self.deviation
 
-    def stated(self) -> dict[str, int | float | Decimal | None]:
-        """By the names that JSON and CSV give them, which are a promise."""
-        sums, luck = self.sums, self.luck
+    @property
+    def verdict(self) -> Literal["normal", "unusual", "rare"] | None:
+        if (luck := self.luck) is None:
+            return None
+        if abs(luck) <= NORMAL_LUCK:
+            return "normal"
+        return "unusual" if abs(luck) <= UNUSUAL_LUCK else "rare"
+
+    def amounts(self) -> dict[str, Decimal | None]:
+        """Of the rounds whose stakes are known."""
+        sums = self.sums
         amounts = {
             "wagered": sums.initial + sums.war + sums.tie,
             "initial_wagers": sums.initial,
@@ -63,14 +71,19 @@ class Figures(Struct):
             "adjustments": sums.adjustments,
             "house": sums.house,
             "theoretical": round(self.expected),
-            "deviation": round(self.deviation),
+            "normal_luck": round(NORMAL_LUCK * self.deviation),
         }
+        return {name: as_decimal(amount) for name, amount in amounts.items()}
+
+    def stated(self) -> dict[str, int | float | Decimal | None]:
+        """By the names that JSON and CSV give them, which are a promise."""
+        sums, luck, amounts = self.sums, self.luck, self.amounts()
         return {
             "rounds": sums.rounds,
             "voids": sums.voids,
             "unknown_stakes": sums.unknown_stakes,
             "pace": sums.pace,
-            **{name: as_decimal(amount) for name, amount in amounts.items()},
+            **(dict.fromkeys(amounts) if sums.nothing_known else amounts),
             "luck": None if luck is None else round(luck, 2),
             "corrections": sums.corrections,
             "unread": sums.unread,

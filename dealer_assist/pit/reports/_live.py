@@ -58,5 +58,5 @@ class Reports:
         with self._journal.reading() as archive:
             rows = Totals(archive, table).by_dealer(start_ms, end_ms)
             sums = sum((sums for *_, sums in rows), Sums())
-        house = None if sums.nothing_known and not sums.house else as_decimal(sums.house)
+        house = None if sums.nothing_known else as_decimal(sums.house)
         return Today(table, end_ms, sums.rounds, sums.unknown_stakes, sums.pace, house)

@@ -36,18 +36,29 @@ function size({ verb, odds, net }) {
   return verb === "surrender" ? "½" : `${odds}×`;
 }
 
+const signed = (call) => ({ pay: "+", take: "−", surrender: "−" })[call.verb] + size(call);
+
+/** What else changes hands at a seat, each on a line of its own. */
+function asides(call) {
+  const { wager, verb, returned, was } = call;
+  return [
+    wager !== "main" && size(call) && fitted(`side ${verb}`, t("tie %(net)s", { net: signed(call) })),
+    verb === "surrender" && fitted("side pay", t("back %(amount)s", { amount: returned === null ? "½" : amount(returned) })),
+    wager === "main" && was && fitted("side was", t("was %(net)s", { net: size(was) ? signed(was) : amount("0") })),
+  ].filter(Boolean);
+}
+
 function settlement(felt, seat, undecided) {
   const calls = felt.calls.filter((call) => call.seat === seat);
   const main = calls.find((call) => call.wager === "main");
   const wager = felt.seats.find((it) => it.seat === seat);
-  const ties = calls.filter((call) => call !== main && size(call));
   const said = calls.map((call) => (call === main ? callText(call) : `${t("Tie wager")}: ${callText(call)}`));
   const waiting = !main && wager && undecided && fitted("waiting", wager.decision === "war" ? t("WAR") : t("TIE"));
   return h(
     "div",
     { class: "call", "data-seat": seat, "data-verb": main?.verb, title: said.join("\n") || null },
     main ? [fitted("verb", VERBS[main.verb]), " ", fitted("sum", size(main))] : waiting,
-    ties.map((call) => [" ", fitted(`side ${call.verb}`, t("tie %(net)s", { net: (call.verb === "pay" ? "+" : "−") + size(call) }))]),
+    calls.flatMap(asides).map((line) => [" ", line]),
   );
 }
 

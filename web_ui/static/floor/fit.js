@@ -1,11 +1,11 @@
 // Sizes the tiles so that the whole floor fits the screen, or else scrolls at a size that can be read.
 
 // In ems, as tile.css lays them out.
-const FULL = { width: 24, height: 19.2, smallest: 12.5, scrolling: 14, largest: 34 };
+const FULL = { width: 24, height: 19.2, smallest: 12.5, scrolling: 14, largest: 52 };
 const SMALL = { width: 14, height: 7.2, smallest: 11, scrolling: 12, largest: 24 };
 const MOST_FULL_TILES_TO_SCROLL = 16;
 const GAP = 8;
-const WIDEST = 1.35; // times its natural width
+const WIDEST = 1.5; // times its natural width
 
 function layOut(tile, count, width, height) {
   const across = (columns) => (width - GAP * (columns - 1)) / columns / tile.width;

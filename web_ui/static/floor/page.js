@@ -60,11 +60,13 @@ function showInOrder() {
   const ids = [...views.keys()].sort((a, b) => place(views.get(a)) - place(views.get(b)) || naturally(a, b));
   arrange(byId("tiles"), ids.map((id) => tiles.get(id).element));
   byId("no-tables").hidden = ids.length > 0;
+  byId("compact").hidden = ids.length < 2;
+  if (closer && !views.has(closer.id)) byId("closer").close();
   refit();
 }
 
 function refit() {
-  byId("compact").ariaPressed = fit(byId("tiles"), tiles.size, small);
+  byId("compact").ariaPressed = fit(byId("tiles"), views.size, small);
 }
 
 function showOverview() {
@@ -72,7 +74,8 @@ function showOverview() {
   const needy = all.filter((view) => view.need);
   // An alert may be about a table that has no tile, such as one whose first record was refused.
   const count = needy.length + [...(alerts?.keys() ?? [])].filter((id) => !views.has(id)).length;
-  const verdict = count === 0 ? `✓ ${t("Nobody is needed")}` : count === 1 ? t("1 table needs someone") : t("%(count)s tables need someone", { count });
+  const calm = all.length > 0 ? `✓ ${t("Nobody is needed")}` : t("Floor");
+  const verdict = count === 0 ? calm : count === 1 ? t("1 table needs someone") : t("%(count)s tables need someone", { count });
   if (byId("verdict").textContent !== verdict) byId("verdict").textContent = verdict;
   byId("verdict").dataset.need = needy.some((view) => view.need === "urgent") ? "urgent" : count ? "routine" : "none";
   document.title = count ? `(${count}) ${title}` : title;
@@ -131,8 +134,14 @@ byId("closer").onclick = ({ target }) => target === byId("closer") && byId("clos
 addEventListener("keydown", ({ key }) => key === "Escape" && byId("closer").close());
 addEventListener("resize", refit);
 
+/** A server that comes back tells everything again, and may have other tables than before. */
+function forgetIfBack() {
+  if (document.body.classList.contains("dead")) for (const known of [states, days, views]) known.clear();
+}
+
 follow("/floor/events", {
   state(state) {
+    forgetIfBack();
     states.set(state.table, state);
     show(state.table);
   },
@@ -140,7 +149,10 @@ follow("/floor/events", {
     days.set(today.table, today);
     show(today.table);
   },
-  alerts: hearAlerts,
+  alerts(open) {
+    forgetIfBack();
+    hearAlerts(open);
+  },
   ping({ time_ms }) {
     now = time_ms;
     showAll();
