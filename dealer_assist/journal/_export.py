@@ -200,7 +200,7 @@ def _who(change: Change) -> str:
     record, detail = change.record, change.detail
     words = [_names(record.actor, detail.approver)]
     words += ["over the API"] * (record.source == "api")
-    words += ["a repeat put back"] * (detail.cause == "repeat")
+    words += ["a repeat put back"] * (record.kind == "command" and detail.cause == "repeat")
     words += [f"alert {_one_line(kind)}" for kind in detail.alerts]
     return ", ".join(words)
 

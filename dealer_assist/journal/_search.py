@@ -2,7 +2,7 @@
 
 import heapq
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from decimal import Decimal
 
 import msgspec
@@ -60,7 +60,7 @@ def find_rounds(
     end_ms: int,
     *,
     newest_first: bool,
-) -> Iterator[Found]:
+) -> Generator[Found, None, None]:
     """Settled and void rounds dealt from `start_ms` up to `end_ms`, read as they are taken."""
     sieve, values = _sieve(criteria)
     order = "DESC" if newest_first else "ASC"

@@ -1,0 +1,176 @@
+"""All that is known of one round, for a settled, a void or a still open one."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import takewhile
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from dealer_assist.game import (
+    Card,
+    Due,
+    Money,
+    Round,
+    RoundResult,
+    Rules,
+    SeatResult,
+    Stake,
+    as_decimal,
+    dues,
+    result_of,
+)
+from dealer_assist.journal import (
+    Adjustment,
+    Archive,
+    Change,
+    Standing,
+    adjustments,
+    export,
+    is_table,
+    one_round,
+    opening_seq,
+)
+from dealer_assist.pit._errors import NotFoundError
+from dealer_assist.pit._pit import Pit
+from dealer_assist.pit.disputes._events import Event, Narrator, Stamp
+
+_WAGERS = ("main", "tie", "war-tie")
+
+
+class Payout(NamedTuple):
+    """The arithmetic of one wager: the call, with the stake and the cards that it rests on."""
+
+    due: Due
+    stake: Stake
+    cards: tuple[Card, ...]
+    against: tuple[Card, ...]
+
+
+class Account(NamedTuple):
+    result: SeatResult
+    payouts: list[Payout]
+    adjustments: list[Adjustment]
+
+    @property
+    def adjusted_net(self) -> Decimal | None:
+        adjusted = as_decimal(sum(it.amount for it in self.adjustments))
+        return None if self.result.net is None or adjusted is None else self.result.net + adjusted
+
+
+class Dossier(Struct, frozen=True):
+    table: str
+    result: RoundResult  # as it was shown
+    settles_alike: bool  # whether it comes to the same today
+    betting: bool
+    closed: bool
+    time_ms: int  # when it was dealt, or while betting is open, when it opened
+    dealer: str
+    rules: Rules
+    limits: tuple[Money, Money] | None
+    accounts: list[Account]
+    events: list[Event]
+    pictured: frozenset[int]  # serials
+    records: tuple[int, int]  # its first and its last
+    hash: str  # of its last record
+
+
+def dossier(pit: Pit, table: str, number: int) -> Dossier:
+    head = _head(pit, table, number)
+    with pit.journal.reading() as archive:
+        changes = _changes(archive, head, number)
+        made = adjustments(archive, table, number, number)
+        first_seq = opening_seq(archive, head, number)
+    narrator = Narrator(head, number)
+    events = [event for change in changes for event in narrator.hear(change)]
+    events += [
+        Event("adjustment", Stamp(it.time_ms, it.actor, it.approver, "key"), adjustment=it)
+        for it in made
+    ]
+    round, last = narrator.round, changes[-1]
+    assert round
+    today = result_of(round)
+    shown = [it.after for it in events if it.kind == "settled" and it.after]
+    result = shown[-1] if shown and today.status != "open" else today
+    time_ms = next((it for it in events if it.kind == "locked"), events[0]).stamp.time_ms
+    as_dealt = next((it for it in changes if it.after.tally.dealt_ms == time_ms), last).after.game
+    serials = {card.serial for it in events for card in (it.drawn, it.removed) if card}
+    return Dossier(
+        table,
+        result,
+        settles_alike=result.seats == today.seats,
+        betting=round.phase == "betting",
+        closed=number < head.game.round.number,
+        time_ms=time_ms,
+        dealer=as_dealt.dealer if round.phase == "betting" else round.dealer,
+        rules=round.rules,
+        limits=as_dealt.limits,
+        accounts=list(_accounts(round, result, made)),
+        events=events,
+        pictured=frozenset(it for it in serials if pit.pictures.find(head, it)),
+        records=(first_seq, last.record.seq),
+        hash=last.record.hash,
+    )
+
+
+def shoe_log(pit: Pit, table: str, number: int) -> str:
+    head = _head(pit, table, number)
+    with pit.journal.reading() as archive:
+        lines = export(archive, head, one_round(archive, head, number))
+        return "".join(f"{line}\n" for line in lines)
+
+
+def picture(pit: Pit, table: str, serial: int) -> bytes:
+    if (jpeg := pit.pictures.find(_head(pit, table), serial)) is None:
+        raise NotFoundError("there is no picture of that card, or the card is still secret")
+    return jpeg
+
+
+def _head(pit: Pit, table: str, number: int = 1) -> Standing:
+    """The table now. One that no longer runs still answers for its rounds."""
+    try:
+        head = pit.hub.snapshot(table).standing
+    except NotFoundError:
+        with pit.journal.reading() as archive:
+            head = archive.standing(table)
+        if not (head.seq and is_table(table)):
+            raise
+    if not (head.seq and 1 <= number <= head.game.round.number):
+        raise NotFoundError(
+            f"table {table} has no such round: its latest is {head.game.round.number}"
+        )
+    return head
+
+
+def _changes(archive: Archive, head: Standing, number: int) -> list[Change]:
+    """From the round's opening, or from far enough back to have seen each card carried into it."""
+    changes: list[Change] = []
+    last_seq = head.seq
+    for earliest in range(number, 0, -1):
+        first_seq = opening_seq(archive, head, earliest)
+        played = archive.changes(head.table, first_seq, last_seq)
+        changes[:0] = takewhile(lambda it: it.before.game.round.number <= number, played)
+        last_seq = first_seq - 1
+        known_after = changes[0].before.game.serial
+        if all(it > known_after for it in _carried_in(changes, number)):
+            break
+    return changes
+
+
+def _carried_in(changes: list[Change], number: int) -> tuple[int, ...]:
+    opening = next(it for it in changes if it.after.game.round.number >= number)
+    round = opening.before.game.round
+    return round.serials[len(round.layout.places) :]
+
+
+def _accounts(round: Round, result: RoundResult, made: list[Adjustment]) -> Iterator[Account]:
+    calls = sorted(dues(round), key=lambda due: _WAGERS.index(due.call.wager))
+    for seat in result.seats:
+        wager, decision = round.wagers[seat.seat], round.decisions.get(seat.seat)
+        stakes = {"main": wager.stake, "tie": wager.tie, "war-tie": decision.tie if decision else 0}
+        payouts = [
+            Payout(due, stakes[due.call.wager], seat.cards, result.dealer)
+            for due in calls
+            if due.call.seat == seat.seat
+        ]
+        yield Account(seat, payouts, [it for it in made if it.seat == seat.seat])
