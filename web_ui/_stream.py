@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 
 from flask import Response, current_app
 from werkzeug.exceptions import ServiceUnavailable
@@ -19,19 +20,17 @@ _PING_EVERY_S = 1.0
 
 class _Slots:
     def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._taken = 0
+        self._any = threading.Semaphore(MOST_STREAMS)
+        self._watchers = threading.Semaphore(MOST_FOR_WATCHERS)
 
-    def take(self, most: int) -> Callable[[], None]:
-        with self._lock:
-            if self._taken >= most:
-                raise ServiceUnavailable("too many screens are open: close one, and try again")
-            self._taken += 1
-        return self._give_back
-
-    def _give_back(self) -> None:
-        with self._lock:
-            self._taken -= 1
+    def take(self, *, deals: bool) -> Callable[[], None]:
+        """Gives what frees the slot again."""
+        with ExitStack() as taken:
+            for slots in (self._any,) if deals else (self._watchers, self._any):
+                if not slots.acquire(blocking=False):
+                    raise ServiceUnavailable("too many screens are open: close one, and try again")
+                taken.callback(slots.release)
+            return taken.pop_all().close
 
 
 def state_for(who: Caller, snapshot: Snapshot) -> bytes:
@@ -44,9 +43,8 @@ def stream(table: str | None, *bulletins: str) -> Response:
     check_may_see(table or "")
     if table is not None:
         pit.hub.snapshot(table)  # a 404 has to come before the stream starts
-    deals = table is not None and who.caller.may("dealer")
     slots = current_app.extensions.setdefault("streams", _Slots())
-    give_back = slots.take(MOST_STREAMS if deals else MOST_FOR_WATCHERS)
+    give_back = slots.take(deals=table is not None and who.caller.may("dealer"))
     response = Response(
         _events(pit, who, table, frozenset(bulletins)), mimetype="text/event-stream"
     )

@@ -87,7 +87,7 @@ class Screen(Struct):
     rules: Raw
     prompt: Prompt
     felt: Felt
-    last: Felt | None  # the latest closed round
+    last: Raw  # the `Felt` of the latest closed round, or null
     legal: list[str] = []
     notices: list[NoticeView] = []
     reader_text: str = ""
@@ -164,7 +164,7 @@ def screen_of(game: Table) -> Screen:
         _rules(game.rules),
         now,
         felt_of(game.round, in_doubt=now.do == "extra"),
-        felt_of(game.last) if game.last else None,
+        _closed_felt(_Same(game.last)),
     )
 
 
@@ -211,6 +211,23 @@ def _call(call: Call) -> CallView:
 
 def _notice(notice: Notice) -> NoticeView:
     return NoticeView(notice.kind, notice.cause, notice.text)
+
+
+class _Same(Struct, eq=False):
+    """Lets a cache know a round by its identity: a closed one never changes."""
+
+    round: Round | None
+
+    def __hash__(self) -> int:
+        return id(self.round)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and self.round is other.round
+
+
+@lru_cache(maxsize=256)
+def _closed_felt(closed: _Same) -> Raw:
+    return Raw(_encode(felt_of(closed.round) if closed.round else None))
 
 
 @lru_cache(maxsize=256)
