@@ -103,13 +103,17 @@ class Console:
     def prompt(self):
         return self.text("#prompt strong")
 
+    def all_calls(self):
+        seats = self.page.evaluate("""[...document.querySelectorAll(".seat")].map(
+            (seat) => [...seat.querySelectorAll(".plate")].map((plate) => plate.textContent))""")
+        return [[" ".join(plate.split()) for plate in seat] for seat in seats]
+
     def calls(self, seat):
-        plates = self.page.locator(f'#felt [data-seat="{seat}"] .plate').all_text_contents()
-        return [" ".join(plate.split()) for plate in plates]
+        return self.all_calls()[seat - 1]
 
     def cards(self, within="#felt"):
-        cards = self.page.locator(f"{within} [data-card]")
-        return cards.evaluate_all("(all) => all.map((it) => it.dataset.card)")
+        codes = "(css) => [...document.querySelectorAll(css)].map((card) => card.dataset.card)"
+        return self.page.evaluate(codes, f"{within} [data-card]")
 
     def says(self, text):
         expect(self.page.locator("#guide")).to_contain_text(text)

@@ -79,7 +79,7 @@ function middle(rank, suit) {
   if (!(suit in SUITS)) return numeral(rank, 0, 17, 1.25);
   if (rank === "A") return pip(suit, 0, 0, 2.3);
   if (rank in PIPS) {
-    return PIPS[rank].map(([x, y]) => pip(suit, x * 10.5, y * 39, y > 0 ? -0.78 : 0.78)).join("");
+    return PIPS[rank].map(([x, y]) => pip(suit, x * 10.5, y * 40, y > 0 ? -0.7 : 0.7)).join("");
   }
   const figure = COURTS[rank].map(([paint, path]) => `<path class="${paint}" d="${path}"/>`);
   return bothWays(figure.join("") + pip(suit, 29, -50, 0.75));

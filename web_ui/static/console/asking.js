@@ -103,11 +103,11 @@ export function askDigits({ title, help, secret = false, keys = {} }, then) {
 const rankName = (rank) => (rank === "T" ? "10" : rank);
 
 /** `then` gets a card with no suit, which is enough to settle. */
-export const rankKeys = (then, careful = false) =>
+export const rankKeys = (then, single = false) =>
   keysFor(Object.keys(RANKS), (name) => ({
     label: rankName(RANKS[name]),
     tone: "rank",
-    careful,
+    single,
     run: () => then(`${RANKS[name]}?`),
   }));
 

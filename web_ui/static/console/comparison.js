@@ -2,7 +2,7 @@
 
 import { cardFace } from "../cards.js";
 import { NO_WAGER, callsOf, drawnTo, wagerOf } from "../felt/reading.js";
-import { fitted } from "../felt/redraw.js";
+import { fitted, roomFor } from "../felt/redraw.js";
 import { amount, h, t } from "../text.js";
 import { plates } from "./plates.js";
 
@@ -23,7 +23,7 @@ function cell({ cards, wager, calls }, differs, hidesSecrets) {
   return h("td", { class: differs && "differs" },
     fitted(h("b", {}, stakes || (cards.length > 1 && cards[0] === null ? String(cards.length) : ""))),
     h("div", { class: "cards" }, faces),
-    h("div", { class: "results" }, plates({ wager, calls }).flat(Infinity).filter(Boolean)));
+    roomFor(h("div", { class: "results" }, plates({ wager, calls }))));
 }
 
 export function comparison(before, after) {

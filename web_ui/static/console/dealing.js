@@ -40,9 +40,8 @@ export function dealing() {
 }
 
 function seatKey(seat) {
-  // A wager closes a settled round, so a rank too many must not start one.
-  if (state.phase === "settled") return { careful: true, run: () => openWager(seat) };
-  return { run: () => (mayStillChoose(seat) ? openDecision(seat) : openWager(seat)) };
+  const decides = state.phase !== "settled" && mayStillChoose(seat);
+  return { run: () => (decides ? openDecision(seat) : openWager(seat)) };
 }
 
 function plusKey() {
@@ -76,9 +75,13 @@ function enterKey() {
 }
 
 function help() {
-  const { prompt, next_rules: nextRules } = state.screen;
+  const { prompt, felt, next_rules: nextRules } = state.screen;
   if (firstUnread()) return t("A card wasn't read. Press Enter, then key its rank.");
   if (asksToCheck(state)) return t("If the felt matches the screen, press Enter. If not, press * to repair.");
+  const settling = stillToSettle() ?? (prompt.do === "settle" && felt);
+  if (settling && settling.calls.some((call) => call.standing === "changed")) {
+    return t("Where you have already settled, settle the difference. Elsewhere, follow the outlined call. Then press Enter.");
+  }
   if (stillToSettle()) return t("Settle as shown, then press Enter.");
   switch (prompt.do) {
     case "open":
@@ -99,7 +102,7 @@ function help() {
 }
 
 function drawingHelp() {
-  if (mustKeyCards()) return t("Press Enter to key the cards as you deal them.");
   if (facts.draws) return t("You are the dealer: press the space bar to draw each card. Click these keys, or type them.");
+  if (mustKeyCards()) return t("Press Enter to key the cards as you deal them.");
   return state.phase === "betting" ? t("To change a wager, key its seat. The first card closes betting.") : t("No key is needed while you deal.");
 }

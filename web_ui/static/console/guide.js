@@ -1,7 +1,10 @@
 // The panel above the keypad: the question in hand, what has been typed, and any message.
 
-import { fitted, redraw } from "../felt/redraw.js";
+import { fitted, redraw, roomFor } from "../felt/redraw.js";
 import { h } from "../text.js";
+
+const root = h("div", { class: "guide" });
+document.getElementById("guide").append(roomFor(root));
 
 let message = null; // stands until the next key or card
 
@@ -10,12 +13,12 @@ export function say(text, tone = "done", detail = "") {
 }
 
 export function drawGuide({ title, entry, help }, notices) {
-  // There is room for one message beside a question, and for two otherwise.
+  // Notices wait while a question is being asked, and the most urgent two are all that can be read.
   const lines = (title ? [message] : [message, ...notices]).filter(Boolean).slice(0, 2);
-  redraw(document.getElementById("guide"), { title, entry, help, lines }, () => [
+  redraw(root, { title, entry, help, lines }, () => [
     title && h("h2", {}, title),
     entry !== undefined && fitted(h("output", {}, entry)),
     lines.map(({ text, tone, detail }) => h("p", { class: `message ${tone}` }, text, detail && h("small", { lang: "en" }, detail))),
-    help && lines.length < (title ? 1 : 2) && h("p", { class: "help" }, help),
+    help && !(title && message) && h("p", { class: "help" }, help),
   ]);
 }

@@ -32,7 +32,7 @@ const root = document.getElementById("keypad");
 const buttons = new Map(NAMES.map((name) => [name, h("button", { "data-key": name, tabindex: -1 })]));
 const shown = new Map(); // name -> {key, meaning, since}
 const waiting = [];
-let listener;
+let listener, latest;
 
 /** `play(key)` runs a key and says whether it worked; `refuse(why)` tells of one that didn't run. */
 export function listen(given) {
@@ -51,7 +51,11 @@ export function listen(given) {
   });
 }
 
-/** A key's `careful` is true, or a text that changes whenever the key acts on something else. */
+/**
+ * A key's `careful` is true, or a text that changes whenever the key acts on something else.
+ * A `single` key is ready at once, but not for the second half of a double press.
+ * An `offline` key needs no server.
+ */
 export function showKeys(keys) {
   for (const name of new Set([...shown.keys(), ...Object.keys(keys)])) {
     const key = keys[name] || null;
@@ -77,17 +81,19 @@ function face(name, label) {
 }
 
 export function press(name) {
-  waiting.push({ name, at: performance.now() });
+  const at = performance.now();
+  latest = { name, at, doubled: latest?.name === name && at - latest.at < GLANCE_MS };
+  waiting.push(latest);
   if (waiting.length === 1) playWaiting();
 }
 
 async function playWaiting() {
   root.setAttribute("aria-busy", "true");
   while (waiting.length > 0) {
-    const { name, at } = waiting[0];
+    const { name, at, doubled } = waiting[0];
     const { key, since } = shown.get(name) ?? {};
     if (!key) listener.refuse("idle");
-    else if (key.careful && at - since < GLANCE_MS) listener.refuse("hasty");
+    else if ((key.careful && at - since < GLANCE_MS) || (key.single && doubled)) listener.refuse("hasty");
     // Keys that follow a refusal were meant for a screen that never came.
     else if (!(await listener.play(key))) waiting.length = 1;
     waiting.shift();

@@ -35,10 +35,10 @@ function draw() {
   const felt = closed ?? screen.felt;
   view = (topView() ?? dealing)();
   const drawsNow = phase !== "settled" && !closed && screen.open;
-  drawFelt({ felt, rules: screen.rules, deciding: phase === "deciding", next: drawsNow ? screen.prompt.next : null, marked: view.seat });
+  drawFelt({ felt, rules: screen.rules, phase, next: drawsNow ? screen.prompt.next : null, marked: view.seat });
   drawPrompt(state, closed);
   drawStatus(state, felt.number);
-  drawGuide(view, noticesOf(state));
+  drawGuide(state.fault && !view.title ? {} : view, noticesOf(state));
   showKeys({ ...commonKeys(), ...view.keys });
   drawSheet([view.sheet ?? []].flat());
   document.body.classList.toggle("faulty", Boolean(state.fault));
@@ -53,7 +53,6 @@ function drawSheet(parts) {
 }
 
 async function playKey(key) {
-  wakeSound();
   if (isDead() && !key.offline) {
     play("refused");
     return false;
@@ -75,13 +74,14 @@ async function playKey(key) {
 }
 
 function refuseKey(why) {
-  wakeSound();
   play("refused");
   if (why !== "hasty") return;
   say(t("Too quick: that key has just changed. Look, then press it again."), "warn");
   draw();
 }
 
+wakeSound();
+for (const gesture of ["keydown", "pointerup"]) document.addEventListener(gesture, wakeSound);
 listen({ play: playKey, refuse: refuseKey });
 document.getElementById("draw")?.addEventListener("click", () => press("Space"));
 feltRoot.addEventListener("click", ({ target }) => {

@@ -7,6 +7,8 @@ import { amount, h, t } from "../text.js";
 import { facts } from "./table.js";
 
 const MOST_KINDS_OF_CHIP = 4;
+// Only a new call is in colour. After a repair the screen can't know whether one was carried out.
+const LOOKS = { done: "called", unchanged: "unchanged", changed: "changed" };
 
 const line = (tag, text) => fitted(h(tag, {}, text));
 
@@ -14,7 +16,7 @@ const line = (tag, text) => fitted(h(tag, {}, text));
 function stacked(text) {
   return text.split(" · ").map((part) => {
     const [verb, ...rest] = part.split(" ");
-    return rest.length > 0 ? [line("span", verb), " ", line("strong", rest.join(" ")), " "] : line("strong", verb);
+    return rest.length > 0 ? [line("span", verb), " ", line("strong", rest.join(" ")), " "] : [line("strong", verb), " "];
   });
 }
 
@@ -37,18 +39,18 @@ function anyTieWager(name, rules, called) {
 }
 
 function plate(call, wager) {
-  const called = call.standing === "done" || call.standing === "unchanged";
   const name = { tie: t("TIE WAGER"), "war-tie": t("TIE ON WAR") }[call.wager];
   // After a war there are two stakes on the felt, and the odds are on one of them.
   const onOneStake = !name && call.verb === "pay" && call.net === null && wager?.decision === "war";
   const changed = call.standing === "changed";
-  const classes = ["plate", called || changed ? "called" : call.verb, name && "side"].filter(Boolean).join(" ");
+  const classes = ["plate", LOOKS[call.standing] ?? call.verb, name && "side"].filter(Boolean).join(" ");
   return [
     h("div", { class: classes, "data-wager": call.wager },
       name && [line("small", name), " "],
       stacked(callText(call)),
       onOneStake && line("small", t("on one stake")),
-      called && line("small", t("already called")),
+      call.standing === "done" && line("small", t("already called")),
+      call.standing === "unchanged" && line("small", t("unchanged")),
       changed && was(call.was),
       call.standing === "new" && chips(call)),
     changed && difference(call),

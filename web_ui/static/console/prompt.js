@@ -21,6 +21,9 @@ function whereNext({ to, seat, burn, burns }) {
 /** Takes come before pays, and what was called before isn't called again. */
 function settlement(calls) {
   if (calls.some((call) => call.standing === "changed")) return { line: t("SETTLE THE DIFFERENCES"), tone: "warn" };
+  if (calls.some((call) => call.standing === "unchanged") && calls.every((call) => call.standing !== "new")) {
+    return { line: t("THE RESULT STANDS"), aside: t("Settle what is still on the felt") };
+  }
   const due = calls.filter((call) => call.standing === "new");
   const takes = due.some((call) => call.verb === "take" || call.verb === "surrender");
   const pays = due.some((call) => call.verb === "pay");

@@ -13,14 +13,14 @@ let audio = null;
 export const isMuted = () => localStorage.getItem("muted") === "true";
 export const setMuted = (muted) => localStorage.setItem("muted", muted);
 
-/** A browser makes no sound until someone has pressed something. */
+/** Unless it is a kiosk, a browser makes no sound until someone has pressed something. */
 export function wakeSound() {
   audio ??= new AudioContext();
   if (audio.state === "suspended") audio.resume();
 }
 
 export function play(name) {
-  if (!audio || isMuted()) return;
+  if (audio?.state !== "running" || isMuted()) return;
   const { wave, volume, notes } = SOUNDS[name];
   for (const [frequency, start, length] of notes) {
     const at = audio.currentTime + start;

@@ -3,7 +3,7 @@
 // A view is a function of the table's state. It gives:
 //   title, help  what is being asked
 //   entry        what has been typed so far
-//   keys         key name -> {label, run, tone, careful}; see keypad.js
+//   keys         key name -> {label, run, tone, careful, single, offline}; see keypad.js
 //   sheet        elements to show in place of the felt
 //   seat         the seat that it is about
 //   points       true if its digits are seats, so that a seat can be touched instead

@@ -45,6 +45,8 @@ export function openWager(seat, { amending = false } = {}) {
     const key = (label, command, tone) => ({
       label,
       tone,
+      // A wager closes a settled round, which two stray keys mustn't do.
+      careful: felt.number < round && !typing.text,
       async run() {
         if (locked) return propose(t("Amend seat %(seat)s", { seat }), `amend ${command}`);
         await send(command);
@@ -63,7 +65,7 @@ export function openWager(seat, { amending = false } = {}) {
     };
     return {
       seat,
-      title: seatName(seat),
+      title: felt.number < round ? t("Seat %(seat)s, next round", { seat }) : seatName(seat),
       help: locked ? t("Betting is closed, so this amends the round.") : t("Key an amount: Enter makes it the stake, + the tie wager."),
       entry: typing.shown,
       keys: { ...typing.keys(), ...(typing.text ? typed : untyped) },
@@ -81,7 +83,7 @@ export function sameTiesKey() {
   async function run() {
     for (const command of commands) await send(command);
   }
-  return commands.length > 0 && { label: t("Same tie wagers"), tone: "gold", run };
+  return commands.length > 0 && { label: t("Same tie wagers"), tone: "gold", single: true, run };
 }
 
 /** `decide(command)` is given the war or the surrender. */

@@ -50,7 +50,7 @@ function draw(state) {
   const { felt, rules, limits, prompt } = state.screen;
   // Once a wager has been keyed, the players are on to the next round.
   const closed = felt.seats.every((wager) => wager.carried) ? closedUnseen(state) : null;
-  drawFelt({ felt: closed ?? felt, rules, deciding: state.phase === "deciding", marked: prompt.do === "decide" && prompt.seat });
+  drawFelt({ felt: closed ?? felt, rules, phase: state.phase, marked: prompt.do === "decide" && prompt.seat });
   redraw(document.getElementById("news"), news(state, closed), (text) => line("strong", text));
   redraw(document.getElementById("rules"), { rules, limits }, rulesCard);
   document.body.classList.toggle("paused", Boolean(state.fault || state.stale));

@@ -3,9 +3,10 @@
 import { cardFace } from "../cards.js";
 import { amount, h, t } from "../text.js";
 import { NO_WAGER, callsOf, drawnTo, upTo, wagerOf } from "./reading.js";
-import { fitted, redraw } from "./redraw.js";
+import { fitted, redraw, roomFor } from "./redraw.js";
 
 const MOST_IN_A_PILE = 4;
+const FEWEST_COLUMNS = 6; // a smaller table's seats stay this narrow, in the middle
 
 /**
  * Gives the function that draws on `root`. `results({wager, calls, tied, rules})` makes
@@ -19,30 +20,28 @@ export function makeFelt(root, results) {
   root.append(print, seats, h("div", { class: "house" }, burn, dealer, held));
 
   /** `next` is where the next card goes, and `marked` the seat that is being asked about. */
-  return function draw({ felt, rules, deciding, next, marked }) {
+  return function draw({ felt, rules, phase, next, marked }) {
     redraw(seats, rules.seats, (count) => upTo(count).map((number) => emptySeat(number, count)));
     redraw(print, rules.tie_pays, (odds) => [
       h("span", {}, "CASINO WAR"),
       h("span", {}, t("TIE PAYS %(odds)s TO 1", { odds })),
     ]);
-    root.style.setProperty("--seats", rules.seats);
+    root.style.setProperty("--columns", Math.max(rules.seats, FEWEST_COLUMNS));
     const lying = (to, seat = null) => ({
       cards: drawnTo(felt, to, seat).map((place) => place.card),
       isNext: next?.to === to && next.seat === seat,
     });
     for (const seat of seats.children) {
       const number = Number(seat.dataset.seat);
-      const [spot, cards, under] = seat.children;
+      const [spot, cards, room] = seat.children;
       const wager = wagerOf(felt, number) ?? null;
       const calls = callsOf(felt, number);
-      // While seats decide, those with no call on their stake are the ones that tied.
-      const undecided = deciding && !calls.some((call) => call.wager === "main");
-      const tied = Boolean(wager && (wager.decision || undecided));
+      const tied = Boolean(wager) && !felt.void && showsATie(phase, wager, calls);
       seat.classList.toggle("empty", !wager);
       seat.classList.toggle("marked", number === marked);
       redraw(spot, { number, wager }, bettingSpot);
       redraw(cards, lying("seat", number), hand);
-      redraw(under, { wager, calls, tied, rules }, results);
+      redraw(room.firstChild, { wager, calls, tied, rules }, results);
     }
     redraw(dealer, lying("dealer"), (it) => pile(t("DEALER"), hand(it)));
     redraw(burn, lying("burn"), (it) => faceDownPile(t("BURNED"), it));
@@ -50,10 +49,18 @@ export function makeFelt(root, results) {
   };
 }
 
+function showsATie(phase, { decision }, calls) {
+  const isCalled = calls.some((call) => call.wager === "main");
+  if (phase === "deciding") return decision !== null || !isCalled;
+  return decision !== null && (phase === "war" || isCalled); // an extra card hides every call
+}
+
 function emptySeat(number, count) {
-  const parts = ["spot", "hand", "results"].map((name) => h("div", { class: name }));
-  const seat = h("div", { class: "seat", "data-seat": number, role: "group", "aria-label": t("Seat %(seat)s", { seat: number }) }, parts);
-  const fromMiddle = (2 * number - count - 1) / count;
+  const [spot, cards, results] = ["spot", "hand", "results"].map((name) => h("div", { class: name }));
+  const name = t("Seat %(seat)s", { seat: number });
+  const seat = h("div", { class: "seat", "data-seat": number, role: "group", "aria-label": name }, spot, cards, roomFor(results));
+  const fromMiddle = (2 * number - count - 1) / Math.max(count, FEWEST_COLUMNS);
+  seat.classList.toggle("over-dealer", Math.abs(fromMiddle) <= 0.5);
   seat.style.setProperty("--bend", (fromMiddle ** 2).toFixed(3));
   return seat;
 }

@@ -1,8 +1,10 @@
-// A card must be painted within milliseconds, so a part of the page is rebuilt only if it changed.
+// Drawing for a screen that is read at a glance: quickly, and so that everything fits.
+
+import { h } from "../text.js";
 
 const drawn = new WeakMap();
 
-/** Fills `element` with `build(data)`, unless it shows that same data already. */
+/** Fills `element` with `build(data)`, unless it shows that already: a card mustn't wait. */
 export function redraw(element, data, build) {
   const text = JSON.stringify(data);
   if (drawn.get(element) === text) return;
@@ -14,4 +16,20 @@ export function redraw(element, data, build) {
 export function fitted(element) {
   element.style.setProperty("--letters", element.textContent.length);
   return element;
+}
+
+const squeezer = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    const room = target.closest(".room");
+    const content = room?.firstElementChild;
+    if (content) content.style.scale = Math.min(1, room.clientHeight / content.offsetHeight || 1);
+  }
+});
+
+/** A box that shrinks `content` if it is too tall: nothing here may scroll, or be cut off. */
+export function roomFor(content) {
+  const room = h("div", { class: "room" }, content);
+  squeezer.observe(room);
+  squeezer.observe(content);
+  return room;
 }

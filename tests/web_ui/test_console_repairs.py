@@ -1,0 +1,277 @@
+"""Each irregularity of a real table, put right through the page, ends in the right money."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from dealer_assist.journal import JournalError
+from tests.support import add_person
+from tests.web_ui.console import APPROVE, REPAIR, at_a_table
+
+
+@pytest.fixture(scope="module")
+def table(browser, tmp_path_factory):
+    with browser.new_context(viewport={"width": 1024, "height": 600}, locale="en-US") as context:
+        page, errors = context.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        with at_a_table(page, tmp_path_factory.mktemp("data")) as console:
+            yield console
+        assert not errors
+
+
+@pytest.fixture
+def console(table):
+    """A new shoe, with 10, 20 and 40 on seats 1 to 3. One page serves every test, to save time."""
+    table.page.keyboard.press("Escape")
+    if table.state["phase"] not in ("betting", "settled"):
+        table.given("void because the last test left it")
+    table.given("rules standard", "bet 1 10", "bet 2 20", "bet 3 40")
+    if "Settled" in table.text("#keypad"):
+        table.keys("E")
+    return table
+
+
+def money(*nets):
+    return {seat: f"{net:.2f}" for seat, net in enumerate(nets, 1)}
+
+
+def last_record(console):
+    with console.pit.journal.reading() as archive:
+        *_, record = archive.records("1")
+    return record.actor, record.text, json.loads(record.detail).get("approver")
+
+
+def alerts(console):
+    return {alert.kind for alert in console.pit.desk.alerts()}
+
+
+def test_an_unread_card_is_keyed_in_three_keys(console):
+    console.draw("KS ?? 4D 9C")
+    assert console.prompt == "KEY SEAT 2'S CARD"
+    assert console.calls(1) == []
+    console.keys("E.E")
+    assert console.nets == money(10, 20, -40)
+    assert console.calls(2) == ["PAY 20"]
+
+
+def test_a_dealer_inserts_a_missed_card_before_their_own_is_dealt(console):
+    console.draw("KS 4D")
+    console.keys(f"{REPAIR}2 2 + E")
+    assert console.prompt == "CARD TO DEALER"
+    console.draw("9C")
+    assert console.nets == money(10, 20, -40)
+
+
+def test_a_card_read_twice_is_discarded_and_the_held_card_stays_face_down_till_then(console):
+    console.draw("KS KS 3H QD 9C")
+    assert console.prompt == "EXTRA CARD: CHECK THE FELT"
+    assert console.calls(1) == []
+    console.keys(f"{REPAIR}3 2")
+    assert console.cards(".before") == ["KS", "KS", "3H", "QD", "back"]
+    assert console.cards(".after") == ["KS", "3H", "QD", "back"]
+    assert "9C" not in console.cards("body")
+    console.keys(f"E {APPROVE}")
+    assert console.nets == money(10, -20, 40)
+
+
+def test_a_supervisor_approves_a_misread_card_and_the_dealer_sees_the_difference(console):
+    console.draw("KS 3H QD 9C")
+    console.keys(f"{REPAIR}1 2 1")
+    assert "TAKE 20" in console.text(".before .differs")
+    assert "PAY 20" in console.text(".after .differs")
+    console.keys("E 1 .")
+    assert "floor-call" in alerts(console)
+    console.keys("30E 9999E")
+    console.says("That isn't a supervisor's badge and PIN.")
+    assert console.nets == money(10, -20, 40)
+
+    console.keys("3030E")
+    assert console.nets == money(10, 20, 40)
+    assert console.calls(2) == ["PAY 20 was TAKE 20", "DIFFERENCE PAY 40"]
+    assert console.calls(1) == ["PAY 10 unchanged"]
+    assert last_record(console) == ("Dealer 1", "replace 2 A? because Reader error", "Supervisor")
+    console.keys("E")
+    assert last_record(console) == ("Dealer 1", "next", None)
+
+
+def test_a_war_card_and_a_missed_burn_are_pointed_at_by_seat(console):
+    console.draw("9S 3H QD 9C")
+    console.keys("+")
+    console.draw("2C 5D KH 4S")  # the reader missed a burn
+    console.keys(f"{REPAIR}2 . E {APPROVE}")
+    assert console.nets == money(10, -20, 40)
+    console.keys(f"{REPAIR}1 0 2 * E {APPROVE}")  # the dealer's war card was a king
+    assert console.nets == money(20, -20, 40)
+    console.keys(f"{REPAIR}5 1 0 E {APPROVE}")  # and the seat had surrendered
+    assert console.nets == money(-5, -20, 40)
+
+
+def test_an_unseen_extra_card_is_the_next_rounds_first(console):
+    console.draw("KS 3H QD 9C AH")
+    console.keys("E")
+    assert [console.calls(seat) for seat in (1, 2, 3)] == [["PAY 10"], ["TAKE 20"], ["PAY 40"]]
+    assert "AH" not in console.cards("body")
+    console.keys("E")
+    assert console.prompt == "DEAL THE HELD CARDS FIRST"
+    console.keys("E")
+    console.draw("2S 2H TD")
+    assert console.nets == money(10, -20, -40)
+
+
+def test_a_dealer_discards_an_extra_card_that_was_seen(console):
+    console.draw("KS 3H QD 9C AH")
+    console.keys("+ E")
+    assert console.prompt == "THE RESULT STANDS"
+    assert (console.state["held"], console.nets) == (0, money(10, -20, 40))
+
+
+def test_a_card_drawn_before_every_decision_is_held(console):
+    console.draw("9S 9H QD 9C 2C")
+    assert console.cards('[data-to="held"]') == ["back"]
+    console.keys("+ 0")
+    assert console.prompt == "BURN 2 OF 3"
+    console.draw("5D 7H 4S KH")
+    assert console.nets == money(-20, -10, 40)
+
+
+def test_seats_and_stakes_are_amended(console):
+    console.draw("KS 3H QD 9C 5H")  # an unkeyed player sat down at seat 4
+    console.keys(f"{REPAIR}4 4 15E E {APPROVE}")
+    assert console.nets == money(10, -20, 40, 15)
+    console.keys(f"{REPAIR}4 1 30E E {APPROVE}")
+    assert console.nets == money(30, -20, 40, 15)
+
+
+def test_a_void_returns_every_stake_and_shows_what_to_undo(console):
+    console.draw("KS 3H QD 9C")
+    console.keys(f"{REPAIR}7 E {APPROVE}")
+    assert console.calls(1) == ["RETURN was PAY 10", "DIFFERENCE TAKE 10"]
+    assert console.calls(2) == ["RETURN was TAKE 20", "DIFFERENCE PAY 20"]
+    assert {call["net"] for call in console.state["screen"]["last"]["calls"]} == {"0.00"}
+    console.keys("E")
+    console.open(console.url)  # and it isn't called a second time
+    assert console.prompt == "CARD TO SEAT 1"
+
+
+def test_the_cut_card_calls_for_a_shuffle_after_the_round(console):
+    console.draw("KS 3H")
+    console.keys("*2")
+    console.draw("QD 9C")
+    assert console.nets == money(10, -20, 40)
+    console.keys("E")
+    assert console.prompt == "SHUFFLE"
+    console.draw("2S 3S AD 9H")
+    console.says("past the cut card")
+    shoe = console.state["screen"]["shoe"]
+    console.keys("E E")
+    assert console.state["screen"]["shoe"] == shoe + 1
+
+
+def test_a_wager_outside_the_limits_is_settled_in_full(console):
+    console.keys("*6 20E 2*E 30E 3030E 13*E")
+    assert "$20 – $200" in console.text("header")
+    console.draw("KS 3H QD 9C")
+    console.says("outside the limits")
+    assert console.nets == money(300, -20, 40)
+    console.given("limits 10 500")
+
+
+@pytest.mark.parametrize(
+    ("cards", "kind", "words", "nets"),
+    [
+        ("KS KS 2H 9C", "impossible-card", "More copies", (10, 20, -40)),
+        ("2S 3S 4S 5S 6S 7S", "unshuffled", "factory order", (-10, -20, -40, -10, -10)),
+    ],
+)
+def test_a_shoe_that_cannot_be_right_is_reported(console, cards, kind, words, nets):
+    console.given("rules standard decks=1", *(f"bet {n} {abs(v)}" for n, v in enumerate(nets, 1)))
+    console.draw(cards)
+    console.says(words)
+    assert kind in alerts(console)
+    assert console.nets == money(*nets)
+
+
+def test_with_a_dead_reader_the_dealer_checks_the_felt_and_keys_on(console):
+    console.draw("KS")
+    console.shoe.unplug()
+    console.until(lambda standing: standing.reader == "offline")
+    assert console.prompt == "CHECK THE FELT"
+    assert "READER OFFLINE" in console.text("header")
+    console.keys("E E 9+9 ++")  # the second + would be a queen, but for the burns
+    console.hurry("EEE14")
+    assert console.nets == money(10, 20, 40)
+    console.shoe.plug_in()
+    console.until(lambda standing: standing.reader == "online")
+
+
+def test_a_closed_round_is_adjusted(console):
+    console.draw("KS 3H QD 9C")
+    number = console.state["round"]["round"]
+    console.keys(f"E {REPAIR}8 {number + 1}E")
+    console.says("isn't closed")
+    console.keys(f"{number}E 2 7.5E 2 {APPROVE}")
+    assert last_record(console)[1:] == (
+        f"adjust {number} 2 -7.50 because Reader error",
+        "Supervisor",
+    )
+
+
+def test_a_repair_is_refused_if_the_round_has_changed_since_its_preview(console):
+    console.draw("KS 3H")
+    console.keys(f"{REPAIR}3 1")
+    console.given("discard 1")  # another console got there first
+    console.keys("E")
+    console.says("The table has changed")
+    assert console.cards() == ["3H"]
+
+
+def test_a_key_whose_answer_was_lost_is_played_once(console):
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    console.keys("*5")
+    console.page.route("**/commands", lose_the_answer, times=1)
+    console.keys("7")
+    assert console.cards() == ["7?"]
+    assert console.page.locator(".message").count() == 0
+
+
+def test_a_disk_that_refuses_stops_the_table_loudly_and_loses_no_card(console, monkeypatch):
+    def refuse(_changes):
+        raise JournalError("the disk is full")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(console.pit.journal, "append", refuse)
+        console.shoe.draw("KS")
+        expect(console.page.locator("#prompt.alarm")).to_have_text("NOT SAVING: STOP DEALING")
+        assert console.cards() == []
+    expect(console.page.locator('#felt [data-card="KS"]')).to_be_visible()
+
+
+def test_a_twin_is_put_back_and_the_table_is_handed_over_and_closed(page, tmp_path):
+    with at_a_table(page, tmp_path, "standard burn_relief=1", repeat_ms=10_000) as console:
+        console.keys("E 110E 220E")
+        console.shoe.draw("KS")
+        console.shoe.draw("KS")
+        console.says("read twice and counted once")
+        console.keys("0")
+        console.draw("9C")
+        assert console.nets == money(10, 20)
+
+        console.pit.staff.add_person("<b>Dealer 2", "dealer", "21", "2121")
+        badge, pin = add_person(console.pit.staff, "viewer")
+        console.keys(f"E *4 {badge}E {pin}E")
+        console.says("That badge may not deal.")
+        with page.expect_navigation():
+            for key in "-21E2121E":
+                page.keyboard.press({"-": "Backspace", "E": "Enter"}.get(key, key))
+        console.catch_up()
+        assert console.text(".who") == "<b>Dealer 2"
+        assert console.prompt == "BURN 1 OF 1"
+
+        console.keys("*7 E")
+        assert console.prompt == "TABLE CLOSED"
+        assert console.state["screen"]["felt"]["seats"] == []
+        assert last_record(console)[0] == "<b>Dealer 2"

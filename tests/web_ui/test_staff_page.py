@@ -1,0 +1,59 @@
+"""The supervisors' page of people and tokens."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import Api, add_person, sign_in
+
+
+def test_a_supervisor_adds_and_removes_people_and_tokens(page, pit, url):
+    sign_in(page, url, pit.staff, "supervisor")
+    page.goto(f"{url}/staff")
+    people, tokens = page.locator("#people"), page.locator("#tokens")
+    name = "<i>Dealer</i> 2"
+
+    for badge in ("30", "21"):  # the first is taken
+        people.locator("[name=name]").fill(name)
+        people.locator("input[name=badge]").fill(badge)
+        people.locator("[name=pin]").fill("2121")
+        people.get_by_text("Add this person").click()
+        if badge == "30":
+            expect(page.get_by_role("alert")).to_contain_text("taken")
+            expect(people.locator("[name=name]")).to_have_value(name)
+    expect(people.locator("tr", has_text=name)).to_contain_text("21")
+    assert pit.staff.check_pin("21", "2121").role == "dealer"
+
+    tokens.locator("[name=name]").fill("Monitor")
+    tokens.get_by_text("Make a token").click()
+    token = page.locator(".new-token code").text_content()
+    assert pit.staff.bearer(token).table == "1"
+
+    tokens.locator("summary").click()
+    tokens.get_by_text("Yes, revoke").click()
+    expect(tokens.locator("summary")).to_have_count(0)
+    assert pit.staff.bearer(token) is None
+    assert token not in page.content()
+
+    people.locator("summary").click()
+    people.get_by_text("Yes, remove").click()
+    expect(people.locator("summary")).to_have_count(0)
+    assert [person.name for person in pit.staff.people()] == ["Supervisor"]
+
+
+@pytest.mark.parametrize(
+    ("path", "form", "status", "words"),
+    [
+        ("people/remove", "badge=30", 409, "last supervisor"),
+        ("people/remove", "badge=Supervisor", 404, "removed already"),
+        ("tokens/revoke", "id=Program", 404, "revoked already"),
+        ("people", "name=X&role=display&badge=1&pin=1234", 400, "unknown role"),
+        ("tokens", "name=X&role=display", 400, "tied to a table"),
+    ],
+)
+def test_a_refused_form_says_why_and_changes_nothing(pit, url, path, form, status, words):
+    add_person(pit.staff, "supervisor")
+    api = Api(url, pit.staff.add_token("Program", "supervisor"))
+    kind = "application/x-www-form-urlencoded"
+    answer = api.ask("POST", f"/staff/{path}", form, Content_Type=kind)
+    assert (answer.status, words in answer.text) == (status, True)
+    assert (len(pit.staff.people()), len(pit.staff.tokens())) == (1, 1)
