@@ -1,0 +1,95 @@
+"""A floor of many machines: the link that `serve` keeps, and `restore`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from dealer_assist.game import DealerAssistError, MalformedError
+
+if TYPE_CHECKING:
+    from dealer_assist.pit import Pit
+
+INSTALL_EXTRA = "pip install 'dealer-assist[floor]'"
+
+
+def has_extra() -> bool:
+    return all(map(find_spec, ("nats", "nkeys")))
+
+
+@contextmanager
+def join_floor(pit: Pit) -> Iterator[None]:
+    """Ships the journal while this is open. It doesn't wait for the servers to answer."""
+    _require_extra()
+    from dealer_assist.floor import Link
+
+    assert pit.config.floor
+    with Link(pit, pit.config.floor):
+        yield
+
+
+@click.command()
+@click.option(
+    "--config",
+    "config_file",
+    type=Path,
+    required=True,
+    metavar="FILE",
+    help="A pit machine's configuration: only its user may read the journals.",
+)
+@click.option(
+    "--table", "tables", multiple=True, required=True, metavar="ID", help="Once for each table."
+)
+@click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    metavar="DIR",
+    help="The new machine's data folder: empty, or a backup to bring up to date.",
+)
+def restore(config_file: Path, tables: tuple[str, ...], data: Path) -> None:
+    """Rebuild a dead table machine's journal from the floor's stream.
+
+    The exit status is 1 if the stream's records aren't one whole chain.
+    """
+    _require_extra()
+    from dealer_assist.floor import restore_tables
+    from dealer_assist.journal import as_time
+    from dealer_assist.pit import load_config
+    from dealer_assist.pit._config import TABLE_ID
+
+    settings = load_config(config_file).floor
+    if settings is None:
+        raise MalformedError(f"{config_file} has no [floor]: give a pit machine's configuration")
+    for table in tables:
+        if not TABLE_ID.fullmatch(table):
+            raise MalformedError(f"{table[:40]!r} can't be a table's id: check --table")
+
+    restored = restore_tables(settings, list(dict.fromkeys(tables)), data, _show_count)
+    if sys.stderr.isatty():
+        click.echo(err=True)
+    for it in restored.standings:
+        when = f"{as_time(it.time_ms):%Y-%m-%d %H:%M:%S} UTC"
+        latest = f", the last in round {it.game.round.number} at {when}" if it.seq else ""
+        click.echo(f"Table {it.table}: {it.seq:,} records{latest}")
+    for doubt in restored.doubts:
+        click.echo(doubt, err=True)
+    click.echo("Staff, tokens and pictures aren't on the stream.", err=True)
+    if restored.doubts:
+        raise click.exceptions.Exit(1)
+
+
+def _show_count(records: int) -> None:
+    if sys.stderr.isatty():
+        click.echo(f"\rRestoring: {records:,} records", err=True, nl=False)
+
+
+def _require_extra() -> None:
+    if not has_extra():
+        raise DealerAssistError(f"[floor] needs the NATS client: {INSTALL_EXTRA}")

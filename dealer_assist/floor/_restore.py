@@ -1,0 +1,80 @@
+"""Rebuilds a dead table machine's journal from the stream."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import aclosing, closing
+from pathlib import Path
+from typing import NamedTuple
+
+from nats.aio.client import Client
+from nats.js.errors import NotFoundError
+
+from dealer_assist.floor._copies import Copies
+from dealer_assist.floor._reading import read
+from dealer_assist.floor._servers import FAILURES, PATIENCE_S, FloorError, Servers, explain
+from dealer_assist.floor._wire import JOURNALS, PITS_POST, Address
+from dealer_assist.journal import Journal, JournalError, Standing
+from dealer_assist.pit import FloorSettings
+
+_BEAT_S = 1
+
+
+class Restored(NamedTuple):
+    standings: list[Standing]
+    doubts: list[str]  # why a journal may not be whole
+
+
+def restore_tables(
+    settings: FloorSettings, tables: Sequence[str], folder: Path, counted: Callable[[int], None]
+) -> Restored:
+    """Adds to what the folder holds, so it can top up a backup, or be run again if cut short."""
+    return asyncio.run(_restore(Servers(settings), tables, folder, counted))
+
+
+async def _restore(
+    servers: Servers, tables: Sequence[str], folder: Path, counted: Callable[[int], None]
+) -> Restored:
+    refusals: list[Exception] = []
+    async with servers.connected(PITS_POST, "Dealer Assist restore", refusals.append) as connection:
+        try:
+            for table in tables:
+                await _check_is_held(connection.client, table)
+            with closing(Journal(folder)) as journal:
+                return await _fill(connection.client, journal, tables, counted)
+        except FAILURES as error:
+            if any("permissions violation" in str(it) for it in refusals):
+                raise FloorError(
+                    "this user may not read the journals: give --config a pit machine's file"
+                ) from error
+            if isinstance(error, FloorError | JournalError):
+                raise
+            raise FloorError(f"restore stopped: {explain(error)}. Run it again") from error
+
+
+async def _check_is_held(client: Client, table: str) -> None:
+    """Before the folder is touched."""
+    try:
+        api = client.jetstream(timeout=PATIENCE_S)
+        await api.get_last_msg(JOURNALS, Address(table, table).journal)
+    except NotFoundError:
+        raise FloorError(f"the stream holds no record of table {table}: check --table") from None
+
+
+async def _fill(
+    client: Client, journal: Journal, tables: Sequence[str], counted: Callable[[int], None]
+) -> Restored:
+    doubts: dict[str, None] = {}
+    copies = Copies(journal, lambda _address, _kind, text: doubts.setdefault(text))
+    for table in tables:
+        # With the chain of the machine itself, which has what was acknowledged there.
+        async with aclosing(read(client, Address(table, "*").journal, [], _BEAT_S)) as batches:
+            async for batch in batches:
+                copies.take(batch.messages)
+                counted(copies.records)
+                if batch.is_last:
+                    break
+    for copy in copies.by_chain.values():
+        if copy.is_short:
+            missing = f"record {copy.standing.seq + 1} of {copy.address.title}"
+            doubts[f"The stream lacks {missing}, so later ones are left out."] = None
+    return Restored([copies.by_chain[table].standing for table in tables], list(doubts))

@@ -1,0 +1,53 @@
+"""Publishes a table's settled rounds, as they were shown, for a casino's other systems."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
+
+from dealer_assist.floor._shipper import MOST_RECORDS, Shipper, holds
+from dealer_assist.floor._streams import Sender
+from dealer_assist.floor._wire import SettledRound
+from dealer_assist.journal import Detail, Journal, as_time
+
+_read_detail = msgspec.json.Decoder(Detail).decode
+_read_round = msgspec.json.Decoder(SettledRound).decode
+
+
+class Announcer(Sender):
+    """It keeps behind the shipper, so a machine that has lost its table's id announces nothing."""
+
+    def __init__(
+        self, shipper: Shipper, journal: Journal, currency: str, look_every_s: float
+    ) -> None:
+        super().__init__(shipper.address.rounds, look_every_s)
+        self._table = shipper.address.chain
+        self._shipper, self._journal, self._currency = shipper, journal, currency
+        self._announced = (0, 0)  # a record, and a round: one record can settle several
+        self._next_seq = 1
+        shipper.on_stored = self.bell.set
+
+    def resume(self, last: bytes | None) -> bool:
+        self._announced = (0, 0)
+        with suppress(msgspec.DecodeError, UnicodeError):
+            it = _read_round(last or b"")
+            if holds(self._journal, self._table, it.seq, it.hash):
+                self._announced = (it.seq, it.round.round)
+        self._next_seq = max(1, self._announced[0])
+        return True
+
+    def backlog(self) -> Iterator[bytes]:
+        while self._next_seq <= self._shipper.stored:
+            last = min(self._shipper.stored, self._next_seq + MOST_RECORDS)
+            with self._journal.reading() as archive:
+                records = list(archive.records(self._table, self._next_seq, last))
+            for record in records:
+                for round in _read_detail(record.detail).shown:
+                    if (record.seq, round.round) > self._announced:
+                        when = as_time(record.time_ms)
+                        yield msgspec.json.encode(
+                            SettledRound(
+                                self._table, record.seq, record.hash, when, self._currency, round
+                            )
+                        )
+            self._next_seq = last + 1
