@@ -1,0 +1,133 @@
+"""What doesn't fit raises an alert, once, and is never merged."""
+
+import shutil
+
+import pytest
+from msgspec.structs import replace
+
+from dealer_assist.floor._wire import ROUNDS, Address
+from dealer_assist.journal import Detail, Origin, note
+from tests.floor.machines import (
+    acknowledge,
+    alerts,
+    caught_up,
+    deal,
+    let_beats_pass,
+    records,
+    state,
+)
+from tests.floor.servers import until
+
+
+def floor_alerts_ever(machine):
+    return [it for it in records(machine, machine.desk.chain) if it.kind == "alert"]
+
+
+def test_a_second_machine_on_one_id_sends_nothing_and_is_reported_once(floor, cluster):
+    pit, table = floor.pit(), floor.table()
+    deal(table)
+    caught_up(pit, table)
+    second = floor.table(name="second")
+    deal(second, 3)
+    (alert,) = until(lambda: alerts(second))
+    assert (alert.kind, alert.table) == ("table-conflict", "1")
+    assert all(it.journal.machine in alert.text for it in (table, second))
+    until(lambda: alert in alerts(pit))
+    let_beats_pass(cluster, 10)
+    for each in alerts(pit):
+        assert each.text == alert.text
+        acknowledge(pit, each)
+
+    floor.stop("second", "pit")
+    second, pit = floor.table(name="second"), floor.pit()
+    let_beats_pass(cluster, 20)
+    deal(table)
+    caught_up(pit, table)
+    assert (alerts(pit), len(floor_alerts_ever(second))) == ([], 1)
+    assert until(lambda: (count := cluster.info(ROUNDS).state.messages) > 1 and count) == 2
+
+
+def test_a_copied_data_folder_is_reported_though_its_own_chain_is_shut_out_too(floor, tmp_path):
+    floor.table(link=False)
+    floor.stop()
+    shutil.copytree(tmp_path / "table-1", tmp_path / "copy")
+    pit, table = floor.pit(), floor.table()
+    deal(table)
+    table.desk.raise_alert("1", "reader", "so that its own chain moves on")
+    until(lambda: alerts(pit, "reader"))
+    caught_up(pit, table)
+    deal(floor.table(name="copy"), 2)
+    (alert,) = until(lambda: alerts(pit, "table-conflict"))
+    assert alert.chain == pit.desk.chain
+    assert "copied" in alert.text
+    assert records(pit) == records(table)
+
+
+def test_a_rival_that_gets_to_an_emptied_stream_first_is_kept_out_until_purged(floor):
+    pit, table = floor.pit(), floor.table()
+    deal(table)
+    caught_up(pit, table)
+    floor.stop("table-1")
+    floor.purge(subject=Address("1", "1").journal)
+    deal(floor.table(name="rival"), 3)
+    until(lambda: alerts(pit, "table-conflict") and state(pit)["stale"])
+    assert records(pit) == records(table)
+
+    floor.stop("rival")
+    table = floor.table()
+    deal(table)
+    until(lambda: alerts(table, "table-conflict"))
+    floor.purge(subject=Address("1", "1").journal)
+    caught_up(pit, table)
+    until(lambda: not state(pit)["stale"])
+
+
+def resealed(record, **changes):
+    changed = replace(record, **changes)
+    return replace(changed, hash=changed.true_hash())
+
+
+FAULTS = {
+    "changed": lambda it: replace(it, text="card 2C"),
+    "rewritten": lambda it: resealed(it, previous="f" * 64),
+    "unplayable": lambda it: resealed(it, text="card 2C and more"),
+    "of another table": lambda it: resealed(it, table="2"),
+    "beyond the journal": lambda it: resealed(it, time_ms=2**63),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_record_that_breaks_the_chain_is_left_out_and_stops_no_other_table(floor, fault):
+    table = floor.table(link=False)
+    deal(table)
+    true = records(table)
+    pit = floor.pit()
+    floor.publish(true[:-3])
+    until(lambda: state(pit))
+    floor.publish([FAULTS[fault](true[-3]), *true[-2:]])
+    (alert,) = until(lambda: alerts(pit))
+    assert (alert.kind, alert.table) == ("broken-chain", "1")
+    assert "2C" not in alert.text
+    caught_up(pit, floor.table("2"), "2")
+    assert records(pit) == true[:-3]
+
+
+def test_stray_messages_raise_one_alert_and_dont_shut_the_table_out(floor):
+    pit = floor.pit()
+    for stray in (b"", b"\xff", b'{"machine": "a (0)", "records": []}', b'{"machine": "\xff"}'):
+        floor.publish(stray)
+    table = floor.table()
+    deal(table)
+    caught_up(pit, table)
+    assert [(it.kind, it.count) for it in alerts(pit)] == [("broken-chain", 1)]
+
+
+def test_a_table_cannot_speak_for_another_or_for_the_pit_from_its_own_subjects(floor):
+    pit, other = floor.pit(), floor.table("2", link=False)
+    floor.publish(records(other, "2"), chain="2")
+    with pit.journal.reading() as archive:
+        empty = archive.standing(pit.desk.chain)
+    forged = note(empty, Origin(0, "system", "system"), "alert", "", Detail(alerts=("reader",)))
+    floor.publish([forged.record], chain=pit.desk.chain)
+    caught_up(pit, floor.table("1"))
+    assert records(pit, "2") == records(pit, pit.desk.chain) == []
