@@ -5,6 +5,7 @@ import secrets
 from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
+from urllib.parse import urlencode
 
 from flask import Blueprint, Response, redirect, render_template, request, url_for
 from flask_babel import format_currency, gettext
@@ -62,6 +63,7 @@ def page(table: str, number: int, error: str | None = None) -> str:
         "rounds/round.html",
         round=found,
         preset=describe_rules(found.rules),
+        now_ms=site().pit.clock(),
         asked_seat=request.args.get("seat", type=int),
         key=secrets.token_urlsafe(16),  # one for each form, so that a second submit is a retry
         error=error,
@@ -187,7 +189,8 @@ def _kind_of(command: object) -> str:
     return type(command).__name__
 
 
-def _search_url(**changes: object) -> str:
+def _search_url(**changes: int) -> str:
     """The same search, over another stretch of time."""
     kept = ("table", "seat", "dealer", "amount", "corrected", "days")
-    return url_for(".search", **{name: request.args.get(name) or None for name in kept} | changes)  # type: ignore[arg-type]
+    given = {name: text for name in kept if (text := request.args.get(name))}
+    return f"{url_for('.search')}?{urlencode({**given, **changes})}"

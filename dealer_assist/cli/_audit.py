@@ -82,6 +82,8 @@ def verify(data: Path, heads: tuple[str, ...], rebuild: bool) -> None:
         if isinstance(finding, journal.Fault):
             faults += 1
             click.echo(f"FAILED: {finding.text}")
+        elif isinstance(finding, journal.Remark):
+            click.echo(finding.text, err=True)
         else:
             records, rounds = records + finding.records, rounds + finding.rounds
             click.echo(_head_line(finding))

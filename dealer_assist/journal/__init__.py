@@ -44,7 +44,7 @@ from dealer_assist.journal._standing import (
     newly_shown,
     note,
 )
-from dealer_assist.journal._verify import Fault, Head, count_records, verify
+from dealer_assist.journal._verify import Fault, Head, Remark, count_records, verify
 
 __all__ = [
     "ENDS_SHOE",
@@ -66,6 +66,7 @@ __all__ = [
     "Part",
     "ReaderState",
     "Record",
+    "Remark",
     "Source",
     "Standing",
     "adjustments",

@@ -5,6 +5,7 @@ records don't. So they are no part of the journal's format: when they change, th
 """
 
 import hashlib
+import logging
 import sqlite3
 from collections.abc import Iterator
 from functools import cache
@@ -21,6 +22,7 @@ from dealer_assist.journal._standing import Change, Standing
 # the same records would put other values in the same columns.
 _REVISION = 1
 _CHECKPOINT_EVERY = 256  # records: the most that start-up plays for a table
+_log = logging.getLogger(__name__)
 
 # Name -> its columns, then its indexes.
 TABLES = {
@@ -74,7 +76,9 @@ def create_tables(db: sqlite3.Connection, schema: Literal["main", "temp"]) -> No
 
 def derive_all(db: sqlite3.Connection) -> None:
     archive = Archive(db)
-    for chain in archive.chains():
+    if chains := archive.chains():
+        _log.warning("Making the derived tables again from every record. This may take a while.")
+    for chain in chains:
         for change in archive.changes(chain):
             derive(db, change)
 

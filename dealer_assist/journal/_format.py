@@ -57,8 +57,10 @@ COLUMNS = (
 
 def connect(path: Path, *, writable: bool) -> sqlite3.Connection:
     """Opens a journal in today's format. One of a newer format is refused, and left untouched."""
+    if writable and not path.exists():
+        path.touch(mode=0o600)  # it will hold every secret card, and its log takes the same mode
     with explained(path):
-        db = _open(path, "mode=rwc") if writable else open_read_only(path)
+        db = _open(path, "mode=rw") if writable else open_read_only(path)
         try:
             is_new = writable and not db.execute("SELECT 1 FROM sqlite_master").fetchone()
             found = 0 if is_new else _format_of(db, path)
@@ -76,10 +78,15 @@ def connect(path: Path, *, writable: bool) -> sqlite3.Connection:
 
 def open_read_only(path: Path) -> sqlite3.Connection:
     """Any of a data folder's databases, even in a folder that can't be written."""
-    log = path.with_name(f"{path.name}-wal")
-    # SQLite would want to make the log. With none there, the file is whole and nobody has it open.
-    frozen = not log.exists() and not os.access(path.parent, os.W_OK)
-    return _open(path, "immutable=1" if frozen else "mode=ro")
+    log, shared = (path.with_name(path.name + it) for it in ("-wal", "-shm"))
+    if shared.exists() or os.access(path.parent, os.W_OK):
+        return _open(path, "mode=ro")
+    # SQLite would want to make those two files. With no shared memory, no server has it open.
+    if not log.exists():
+        return _open(path, "immutable=1")
+    db = _open(path, f"mode=ro&vfs={'win32' if os.name == 'nt' else 'unix'}-none")
+    db.execute("PRAGMA locking_mode = EXCLUSIVE")  # which reads the log with memory of its own
+    return db
 
 
 @contextmanager

@@ -37,8 +37,14 @@ class Journal:
             self.machine: str = self._db.execute(query).fetchone()[0]
             self._opened = opened.pop_all()
 
-    def append(self, changes: Sequence[Change]) -> None:
-        """Puts all of the changes on disk, or none and raises `JournalError`."""
+    def append(
+        self, changes: Sequence[Change], *, meanwhile: Callable[[], None] | None = None
+    ) -> None:
+        """Puts all of the changes on disk, or none and raises `JournalError`.
+
+        `meanwhile` is called just before the commit, to start work that can go on while the disk
+        syncs. The changes may yet be refused, so that work must show nothing.
+        """
         with self._writing:
             try:
                 with self._db:
@@ -46,6 +52,8 @@ class Journal:
                     for change in changes:
                         self._db.execute(_INSERT, astuple(change.record))
                         derive(self._db, change)
+                    if meanwhile:
+                        meanwhile()
             except sqlite3.Error as error:
                 raise JournalError(f"the journal can't be written: {error}") from error
         for listener in self.listeners:

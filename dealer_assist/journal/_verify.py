@@ -39,6 +39,10 @@ class Fault(NamedTuple):
     text: str
 
 
+class Remark(NamedTuple):
+    text: str
+
+
 class _BrokenChainError(Exception):
     pass
 
@@ -55,7 +59,7 @@ def verify(
     folder: Path,
     kept_heads: Mapping[str, str] | None = None,
     reach: Callable[[int], None] = lambda _records: None,
-) -> Iterator[Head | Fault]:
+) -> Iterator[Head | Fault | Remark]:
     """`kept_heads` are hashes from any earlier time, each with where it was kept."""
     path = journal_in(folder)
     try:
@@ -73,7 +77,7 @@ class _Audit:
         self._db, self._unseen, self._reach = db, unseen, reach
         self._checked = 0
 
-    def findings(self) -> Iterator[Head | Fault]:
+    def findings(self) -> Iterator[Head | Fault | Remark]:
         create_tables(self._db, "temp")
         whole = True
         chains = self._db.execute("SELECT table_id, count(*) FROM records GROUP BY 1").fetchall()
@@ -86,8 +90,9 @@ class _Audit:
         for hash, where in self._unseen.items():
             why = "records were cut off or rewritten, or it is another journal's"
             yield Fault(f"the head {hash} ({where}) is in no unbroken chain: {why}")
-        # Those of another version are never read, and past a break there is nothing to compare.
-        if whole and is_current(self._db):
+        if not is_current(self._db):
+            yield Remark("The derived tables are another version's, and weren't compared.")
+        elif whole:  # past a break there is nothing to compare them with
             yield from self._check_derived()
         yield from self._check_file()
 

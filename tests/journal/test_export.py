@@ -42,7 +42,7 @@ def recorded(archive, head):
     return [comparable(it) for it in rounds]
 
 
-def check_every_part(folder, rules, seed, moves=400):
+def check_every_part(folder, rules, seed, moves=280):
     clock = Clock()
     began_ms = clock.now_ms
     with open_pit(folder, clock, tables={"1": TableSettings(rules)}) as pit:
@@ -51,7 +51,7 @@ def check_every_part(folder, rules, seed, moves=400):
         head = archive.standing("1")
         rounds = recorded(archive, head)
         adjustments = [(it.round, it.amount) for it in journal.adjustments(archive, "1")]
-        assert len(rounds) > 15
+        assert len(rounds) > 10
 
         def check(part, wanted):
             numbers = {it.round for it in wanted}

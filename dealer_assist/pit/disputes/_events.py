@@ -51,6 +51,7 @@ class Event(Struct, frozen=True):
         "card",  # `drawn` went to a `place`, or with none was held
         "placed",  # `drawn` had been held
         "correction",  # a `command`: `removed` gave way to `drawn`, and `before` to `after`
+        "filled",  # the same, where `removed` was unread: no irregularity
         "settled",  # as `after`
         "closed",
         "adjustment",
@@ -146,7 +147,7 @@ class Narrator:
         if isinstance(command, commands.Replace | commands.Insert):
             command = replace(command, card=UNREAD)  # `drawn` has it, unless it is secret
         return Event(
-            "correction",
+            "filled" if change.keys_an_unread_card else "correction",
             stamp,
             command,
             drawn=self._drawn[fresh[0]] if fresh else None,

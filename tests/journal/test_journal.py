@@ -1,0 +1,183 @@
+import hashlib
+import json
+import os
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from dealer_assist.game import commands
+from dealer_assist.journal import Journal, JournalError, Origin, Standing, _derived, open_archive
+from dealer_assist.pit import Entries, TableSettings
+from tests.journal.play import play_untidily, run, tampering
+from tests.support import Clock, open_pit, send
+
+
+def derived_rows(folder):
+    with closing(sqlite3.connect(folder / "journal.db")) as db:
+        return {it: sorted(db.execute(f"SELECT * FROM {it}"), key=repr) for it in _derived.TABLES}
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE records SET actor = 'Dealer 2'",
+        "DELETE FROM records",
+        "REPLACE INTO records SELECT * FROM records",
+    ],
+)
+def test_the_journal_is_append_only(pit, statement):
+    with (
+        closing(sqlite3.connect(pit.journal.folder / "journal.db")) as db,
+        pytest.raises(sqlite3.IntegrityError, match="append-only"),
+    ):
+        db.execute(statement)
+
+
+def test_a_batch_is_saved_whole_or_not_at_all(tmp_path):
+    entries = Entries(Standing("1"))
+    for command in (commands.Bet(1, 1000), commands.Draw(("AS", "2S"))):
+        entries.command(Origin(1, "Dealer 1", "key"), command)
+    with closing(Journal(tmp_path)) as journal:
+        heard = []
+        journal.listeners.append(heard.append)
+        with pytest.raises(JournalError, match="can't be written"):
+            journal.append([*entries.changes, entries.changes[0]])
+        with journal.reading() as archive:
+            assert (archive.chains(), heard) == ([], [])
+    assert not any(derived_rows(tmp_path).values())
+
+
+def test_a_hash_is_what_the_manual_says_and_a_nonce_keeps_it_from_telling_a_card(tmp_path):
+    for name in "ab":
+        with open_pit(tmp_path / name, Clock()) as pit:
+            send(pit.tables["1"], "card AS", 'discard 1 because "è" \\ / 😀 \u00a0')
+    with closing(sqlite3.connect(tmp_path / "a/journal.db")) as db:
+        previous = "0" * 64
+        for *fields, hash in db.execute("SELECT * FROM records ORDER BY seq"):
+            text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+            assert (fields[-1], hashlib.sha256(text.encode()).hexdigest()) == (previous, hash)
+            previous = hash
+    with open_archive(tmp_path / "b") as archive:
+        assert archive.standing("1").hash != previous
+
+
+def test_a_folder_has_one_owner_at_a_time(tmp_path):
+    with closing(Journal(tmp_path)):
+        with pytest.raises(JournalError, match="in use by another Dealer Assist"):
+            Journal(tmp_path)
+        assert "in use" in run("verify", "--rebuild", "--data", tmp_path).stderr
+    Journal(tmp_path).close()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="file modes")
+def test_the_journal_is_private_even_in_a_folder_that_is_not(tmp_path):
+    tmp_path.chmod(0o755)
+    with closing(Journal(tmp_path)):
+        assert {it.stat().st_mode & 0o777 for it in tmp_path.glob("journal.db*")} == {0o600}
+
+
+def test_a_reading_sees_one_moment(pit):
+    with pit.journal.reading() as archive:
+        before = archive.standing("1")
+        send(pit.tables["1"], "bet 1 10")
+        assert archive.standing("1") == before != pit.tables["1"].standing
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda sound: b"not a database " * 500, "is damaged .* restore a backup"),
+        (lambda sound: sound[:5000], "is damaged .* restore a backup"),
+        (lambda sound: sound[:68] + b"else" + sound[72:], "isn't a Dealer Assist journal"),
+        (lambda sound: sound[:60] + b"\0\0\0\x63" + sound[64:], "format 99, newer .* upgrade"),
+    ],
+)
+def test_a_damaged_foreign_or_newer_file_is_refused_untouched(tmp_path, spoil, message):
+    open_pit(tmp_path).close()
+    path = tmp_path / "journal.db"
+    path.write_bytes(spoilt := spoil(path.read_bytes()))
+    with pytest.raises(JournalError, match=message):
+        Journal(tmp_path)
+    with pytest.raises(JournalError, match=message), open_archive(tmp_path):
+        pass
+    assert path.read_bytes() == spoilt
+
+
+def test_a_folder_with_no_journal_is_named_and_not_made(tmp_path):
+    for command in (["export"], ["verify"], ["verify", "--rebuild"], ["backup", tmp_path / "copy"]):
+        result = run(*command, "--data", tmp_path / "typo")
+        assert result.exit_code == 2
+        assert "there is no journal in" in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_start_up_plays_only_what_follows_the_last_checkpoint(tmp_path):
+    with open_pit(tmp_path, Clock(), tables={"1": TableSettings("france")}) as pit:
+        play_untidily(pit, "1", seed=1, moves=330)
+        live = pit.tables["1"].standing
+    with tampering(tmp_path) as db:
+        db.execute("DELETE FROM records WHERE table_id = '1' AND seq < 256")
+    with open_archive(tmp_path) as archive:
+        assert archive.standing("1") == live
+
+    with tampering(tmp_path) as db:
+        db.execute("UPDATE records SET hash = nonce WHERE seq = 256")
+    with pytest.raises(JournalError, match="record 256 was removed or rewritten"):
+        open_pit(tmp_path)
+
+
+def test_derived_tables_of_another_version_are_read_around_and_then_rebuilt_equal(tmp_path):
+    with open_pit(tmp_path, Clock(), tables={"1": TableSettings(), "2": TableSettings()}) as pit:
+        for seed, table in enumerate("121"):
+            play_untidily(pit, table, seed, moves=170)
+    commands = (["export", "--table=1", "--shoe=2"], ["report", "--format=json"], ["verify"])
+    live, said = derived_rows(tmp_path), [run(*it, "--data", tmp_path).stdout for it in commands]
+    assert all([*said, live["checkpoints"], live["adjustments"]])
+    with tampering(tmp_path) as db:
+        db.executescript(
+            "UPDATE facts SET value = 'older' WHERE name = 'derived'; DROP TABLE adjustments;"
+            "ALTER TABLE rounds DROP COLUMN shoe; UPDATE checkpoints SET standing = x'00';"
+            "CREATE TABLE forgotten (x)"
+        )
+
+    outdated = (tmp_path / "journal.db").read_bytes()
+    assert [run(*it, "--data", tmp_path).stdout for it in commands] == said
+    assert "weren't compared" in run("verify", "--data", tmp_path).stderr
+    assert (tmp_path / "journal.db").read_bytes() == outdated
+
+    Journal(tmp_path).close()
+    assert derived_rows(tmp_path) == live
+    with tampering(tmp_path) as db:
+        assert not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'forgotten'").fetchall()
+
+
+def test_the_derived_version_follows_the_columns_and_what_a_checkpoint_holds(monkeypatch):
+    version = _derived._version.__wrapped__
+    before = version()
+    monkeypatch.setitem(_derived.TABLES, "rounds", [*_derived.TABLES["rounds"], "(dealer)"])
+    assert version() != before
+    assert {"secret", "burns_due", "carried", "tie_pays"} < set(_derived._field_names(Standing))
+
+
+@pytest.mark.parametrize(
+    ("rules", "lines", "secret"),
+    [
+        ("standard", ["card AS 2S"], ()),
+        ("standard", ["card AS 2S 3S", "next"], (3,)),
+        ("standard", ["card AS 2S 3S", "next", "deal"], ()),
+        ("standard", ["card AS 2S 3S", "discard 3"], (3,)),
+        ("standard", ["card AS 2S 3S", "void because a fight"], (3,)),
+        ("standard", ["card 7S 7H", "war 1", "card 2S 3S 4S KS 5S", "next"], (3, 4, 5)),
+        ("standard", ["card 7S 7H", "war 1", "card 2S 3S 4S KS 5S", "shuffle"], ()),
+        ("standard", ["card 7S 7H", "war 1", "card 2S 3S 4S KS 5S", "close"], ()),
+        ("standard burn_new_shoe=2", ["card 2S 3S AS 4S", "next"], (1, 2)),
+        ("shuffler=continuous", ["card 7S 7H", "war 1", "card 2S 3S 4S KS 5S"], (3, 4, 5)),
+        ("shuffler=continuous", ["card 7S 7H", "war 1", "card 2S 3S 4S KS 5S 6S", "next"], (8,)),
+    ],
+)
+def test_a_card_is_secret_until_it_is_face_up_or_its_shoe_ends(tmp_path, rules, lines, secret):
+    with open_pit(tmp_path, tables={"1": TableSettings(rules)}) as pit:
+        send(pit.tables["1"], "bet 1 10", *lines)
+    with open_archive(tmp_path) as archive:
+        assert archive.standing("1").secret == secret
