@@ -35,18 +35,23 @@ class Subscription:
         self.bulletins = bulletins
         self.ended = False
         self._waiting: dict[str, News] = {}
-        self._bell: SimpleQueue[None] = SimpleQueue()
+        self._bell: SimpleQueue[Snapshot | None] = SimpleQueue()
 
     def wait(self, timeout_s: float) -> list[News]:
-        """The newest on each topic since the last call. Empty if the time ran out."""
+        """The newest on each topic since the last call. It may well be empty."""
         with suppress(Empty):
-            self._bell.get(timeout=max(0.0, timeout_s))
+            if coming := self._bell.get(timeout=max(0.0, timeout_s)):
+                _ = coming.for_staff
         return [self._waiting.pop(topic) for topic in list(self._waiting)]
 
     def offer(self, topic: str, news: News) -> None:
         self._waiting[topic] = news
         if self._bell.empty():
             self._bell.put(None)
+
+    def prepare(self, snapshot: Snapshot) -> None:
+        if self._bell.empty():
+            self._bell.put(snapshot)
 
     def end(self) -> None:
         self.ended = True
@@ -70,6 +75,12 @@ class Hub:
     def snapshots(self) -> list[Snapshot]:
         """Table 2 comes before table 10."""
         return [self._snapshots[table] for table in sorted(self._snapshots, key=natural_order)]
+
+    def prepare(self, snapshot: Snapshot) -> None:
+        """Has one screen's thread make the JSON while the disk syncs. Only `publish` shows it."""
+        with self._lock:
+            if watching := self._by_table.get(snapshot.standing.table) or self._by_table.get(None):
+                watching[0].prepare(snapshot)
 
     def publish(self, snapshot: Snapshot) -> None:
         table = snapshot.standing.table

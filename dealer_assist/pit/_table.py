@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import NamedTuple
 
 from dealer_assist.game import Command, commands, play, without_secrets
@@ -46,7 +47,7 @@ class RunningTable:
             self._standing = archive.standing(id)
         with self._entering() as entries:
             self._setup.resume(entries, self._system())
-        self._publish()
+        hub.publish(self._snapshot(self._standing))
 
     @property
     def standing(self) -> Standing:
@@ -99,7 +100,7 @@ class RunningTable:
         with self._lock:
             for reading in readings:
                 again = self._unsaved and self._unsaved[-1][1] == reading
-                if reading.kind == "card" or not again:
+                if not (again and reading.kind in ("warning", "trouble")):
                     self._unsaved.append((now, reading))
             with suppress(JournalError):
                 self._save_readings()
@@ -161,23 +162,23 @@ class RunningTable:
             entries.note(self._system(), "alert", text, Detail(alerts=("disk",)))
         if not entries.changes:
             return
+        coming = self._snapshot(entries.standing)
         try:
-            self._journal.append(entries.changes)
+            self._journal.append(entries.changes, meanwhile=partial(self._hub.prepare, coming))
         except JournalError as error:
             self._show_fault(str(error))
             raise
         self._standing, self._fault = entries.standing, None
-        self._publish()
+        self._hub.publish(coming)
 
     def _show_fault(self, fault: str) -> None:
         if fault != self._fault:
             _log.error("Table %s is stopped, and keeps its readings: %s", self.id, fault)
             self._fault = fault
-            self._publish()
+            self._hub.publish(self._snapshot(self._standing, fault))
 
-    def _publish(self) -> None:
-        standing = self._standing
-        self._hub.publish(Snapshot(standing, self._fault, self._setup.next_rules(standing)))
+    def _snapshot(self, standing: Standing, fault: str | None = None) -> Snapshot:
+        return Snapshot(standing, fault, self._setup.next_rules(standing))
 
     def _origin(self, caller: Caller, key: str | None = None) -> Origin:
         return Origin(self._clock(), caller.name, caller.source, key)

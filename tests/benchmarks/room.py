@@ -32,7 +32,7 @@ def room(tables, folder=None):
         api = Api(server.url, token)
         for id in shoes:
             api.wait_until(lambda state: state["reader"] == "online", id)
-        yield SimpleNamespace(server=server, api=api, token=token, shoes=shoes)
+        yield SimpleNamespace(folder=folder, server=server, api=api, token=token, shoes=shoes)
 
 
 def cards(api, table):

@@ -211,6 +211,18 @@ def test_a_card_is_on_disk_before_any_screen_hears_of_it(pit, table, monkeypatch
     assert len(on_disk) == 1
 
 
+def test_a_screen_that_prepared_a_state_doesnt_get_it_if_the_commit_fails(pit, table):
+    def refuse_commits(action, operation, *_):
+        refused = (action, operation) == (sqlite3.SQLITE_TRANSACTION, "COMMIT")
+        return sqlite3.SQLITE_DENY if refused else sqlite3.SQLITE_OK
+
+    with pit.hub.subscribe("1") as subscription:
+        (before,) = subscription.wait(0)
+        pit.journal._db.set_authorizer(refuse_commits)
+        assert not table.deliver([Reading("card", "KS")])
+        assert [news.standing for news in subscription.wait(0)] == [before.standing]
+
+
 def test_a_restart_in_mid_round_asks_for_the_felt_to_be_checked(tmp_path):
     with open_pit(tmp_path) as pit:
         send(pit.tables["1"], *TWO_SEATS, "card KS")
