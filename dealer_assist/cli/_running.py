@@ -4,10 +4,11 @@ import gc
 import logging
 import signal
 import socket
+import sys
 import threading
 import webbrowser
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import click
 
@@ -49,6 +50,7 @@ def wait_for(stop: threading.Event) -> None:
 def serving(site: Site, readers: Mapping[str, Reader]) -> Iterator[str]:
     """Runs the readers, the screens and the link to other machines. Gives the address."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
+    _allow_more_open_files()
     pit = site.pit
     with ExitStack() as running:
         if pit.config.floor:
@@ -60,3 +62,15 @@ def serving(site: Site, readers: Mapping[str, Reader]) -> Iterator[str]:
         server = running.enter_context(Server(create_app(site), pit.config.server))
         running.callback(pit.hub.close)  # streams end first, or the server would wait for them
         yield server.url
+
+
+def _allow_more_open_files() -> None:
+    """A port takes five, so a hundred readers and their screens need more than the usual 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 4096 if most == resource.RLIM_INFINITY else min(4096, most)
+        if 0 <= usual < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))

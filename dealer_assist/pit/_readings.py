@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from dealer_assist.game import UNREAD, Command, IllegalError, Table, commands
+from dealer_assist.game import UNREAD, Command, DealerAssistError, IllegalError, Table, commands
 from dealer_assist.journal import Detail, Kind, Origin, Standing
 from dealer_assist.pit._entries import Entries
 from dealer_assist.shoelog import parse_command
@@ -100,7 +100,7 @@ def _value(entries: Entries, origin: Origin, card: str, serial: int) -> None:
 def _barcode(entries: Entries, origin: Origin, text: str) -> None:
     try:
         entries.command(origin, _scanned(entries.standing.game, text))
-    except IllegalError as error:
+    except DealerAssistError as error:
         notify(entries, origin, "warning", "refused", f"The scanned '{text}' was refused: {error}.")
 
 

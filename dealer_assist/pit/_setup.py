@@ -14,15 +14,15 @@ class Setup:
         self._rules = settings.load_rules()
 
     def resume(self, entries: Entries, origin: Origin) -> None:
-        standing, limits = entries.standing, self._settings.limits
-        if not (standing.game.shoe.used or standing.game.round.wagers):
+        standing, game, limits = entries.standing, entries.standing.game, self._settings.limits
+        if not (game.shoe.used or (game.is_open and game.round.wagers)):
             self.apply_rules(entries, origin)  # as good as a shuffle, with nothing to lose
         if limits and (limits.least, limits.most) != standing.configured_limits:
             entries.command(origin, limits)
         reader = "offline" if self._settings.reader else "none"  # until it says otherwise
         if (reader, "") != (standing.reader, standing.reader_text):
             entries.note(origin, "reader", detail=Detail(cause=reader))
-        if in_mid_round(standing.game):
+        if in_mid_round(game):
             text = "The table restarted during this round, so a card may be missing."
             notify(entries, origin, "trouble", "restart", text)
 

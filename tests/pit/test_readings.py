@@ -123,7 +123,12 @@ def test_a_bare_barcode_decides_for_the_first_tied_seat(pit, table):
     assert [seat["decision"] for seat in seats] == ["surrender", "war"]
 
 
-@pytest.mark.parametrize("text", ["next", "war", "void", "bet 1 5"])
+def test_like_readings_in_one_lump_all_count(pit, table):
+    table.deliver([*cards("9S", "9S", "9S"), Reading("command", "war"), Reading("command", "war")])
+    assert state_of(pit)["phase"] == "war"
+
+
+@pytest.mark.parametrize("text", ["war 0", "next", "war", "void", "bet 1 5"])
 def test_a_barcode_that_cant_be_played_is_a_warning(pit, table, text):
     table.deliver([*cards("KS"), Reading("command", text)])
     assert (state_of(pit)["phase"], notices(pit)) == ("dealing", ["refused"])
