@@ -85,7 +85,9 @@ def read_capture(
     start = file.read(len(_MARK))
     if start == _MARK:
         rest = iter(partial(file.readline, _LONGEST_LINE), b"")
-        yield from _read_timed(chain([start + next(rest, b"")], rest), protocol, codes)
+        pieces = chain([start + next(rest, b"")], rest)
+        lines = chain.from_iterable(map(bytes.splitlines, pieces))  # an editor may leave bare CRs
+        yield from _read_timed(lines, protocol, codes)
         return
     decoder = driver_for(protocol).decoder(CodeTable(codes), 0)
     for data in chain([start], iter(partial(file.read, 4096), b"")):

@@ -199,6 +199,8 @@ def test_a_capture_is_private_and_replays_as_the_table_heard_it(tmp_path):
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     with path.open("rb") as file:
         assert brief(read_capture(file)) == ["AS", "repeat:AS", "??", "trouble:offline"] * 2
+    with_bare_crs = BytesIO(path.read_bytes().replace(b"\n", b"\r"))
+    assert brief(read_capture(with_bare_crs)) == ["AS", "repeat:AS", "??", "trouble:offline"] * 2
 
 
 def test_a_capture_never_writes_into_another_file(tmp_path):
