@@ -4,6 +4,7 @@ import re
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import partial
+from typing import Any
 
 from babel.numbers import format_currency, format_decimal
 from flask import Blueprint, Response, render_template, request, url_for
@@ -72,12 +73,12 @@ def _selection() -> Selection:
     return Selection(first, last, int(shift) if shift else None, table, given.get("dealer"))
 
 
-def _link(selection: Selection, view: str = "page", **changes: object) -> str:
+def _link(selection: Selection, view: str = "page", **changes: Any) -> str:
     """To this report, with some of its choices changed."""
     it = {name: getattr(selection, name) for name in Selection.__struct_fields__} | changes
     first, last = it.pop("first") or "", it.pop("last") or ""
     days = {"day": first} if first and first == last else {"from": first, "to": last}
-    return url_for(f"reports.{view}", **days, **it)
+    return url_for(f"reports.{view}", **(days | it))
 
 
 def _amount(write: partial[str], value: Decimal | None, signed: bool = False) -> str:

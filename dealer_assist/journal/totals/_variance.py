@@ -4,7 +4,7 @@ A round is two deals of one kind: each seat's card is higher than the dealer's, 
 In the first, a tie counts for what the war is worth on average; the war then moves the result
 from that average. The two moves are uncorrelated, whatever the players decide, so their variances
 add. Within a deal the seats are not: a dealer's ace beats them all, and a full table swings about
-1.7 times as far as the same hands would at tables of their own.
+1.8 times as far as the same hands would at tables of their own.
 
 Each deal is taken to be from a full shoe.
 """

@@ -9,7 +9,8 @@ export function roundLink(table, round) {
   return round !== null && h("a", { href: `/tables/${table}/rounds/${round}` }, t("Round %(number)s", { number: round }));
 }
 
-export const tableName = (table) => t("Table %(table)s", { table });
+// A pit machine's own records are a chain like a table's, whose name starts with an underscore.
+export const tableName = (table) => (table.startsWith("_") ? t("The pit") : t("Table %(table)s", { table }));
 
 function occurrence(table, { time_ms, round, actor, text }) {
   const person = actor !== "reader" && actor !== "system" && h("span", {}, actor);

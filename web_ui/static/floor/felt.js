@@ -24,9 +24,9 @@ export function cards({ felt, rules, prompt }) {
   const seats = seatsOf(rules.seats).map((seat) => {
     const wager = felt.seats.find((it) => it.seat === seat);
     const marks = { class: "spot", "data-seat": seat, "data-empty": !wager, "data-next": isNext("seat", seat) };
-    return h("div", marks, h("span", { class: "label" }, seat), hand(felt, "seat", seat), fitted("stake", wager ? amount(wager.stake) : ""));
+    return h("div", marks, fitted("label", String(seat)), hand(felt, "seat", seat), fitted("stake", wager ? amount(wager.stake) : ""));
   });
-  const dealer = h("div", { class: "spot bank", "data-next": isNext("dealer", null) }, fitted("label", t("Bank")), hand(felt, "dealer", null));
+  const dealer = h("div", { class: "spot bank", "data-next": isNext("dealer", null) }, fitted("label", t("DEALER")), hand(felt, "dealer", null));
   return [dealer, ...seats];
 }
 

@@ -20,7 +20,7 @@ const [states, days, tiles, views] = [new Map(), new Map(), new Map(), new Map()
 const closerAlerts = new AlertList(byId("closer-alerts"), floor.acknowledges);
 let alerts = null; // by table, once they have been heard
 let now = floor.now_ms; // the server's time: this device's may be wrong
-let closer = null; // the table that is being looked at more closely
+let closer = null; // the table that was last looked at more closely
 let small = { small: true, full: false }[new URLSearchParams(location.search).get("tiles")] ?? null;
 let overviewIsDue = false;
 
@@ -36,7 +36,7 @@ function show(id) {
   views.set(id, view);
   if (!tiles.has(id)) tiles.set(id, new Tile(id, floor, () => lookCloser(id)));
   tiles.get(id).show(view);
-  if (closer?.id === id) showCloser();
+  if (byId("closer").open && closer.id === id) showCloser();
   if (was && was.need !== "urgent" && view.need === "urgent" && view.alerts.length === 0) ring();
   overviewSoon();
 }
@@ -77,7 +77,8 @@ function showOverview() {
   const calm = all.length > 0 ? `✓ ${t("Nobody is needed")}` : t("Floor");
   const verdict = count === 0 ? calm : count === 1 ? t("1 table needs someone") : t("%(count)s tables need someone", { count });
   if (byId("verdict").textContent !== verdict) byId("verdict").textContent = verdict;
-  byId("verdict").dataset.need = needy.some((view) => view.need === "urgent") ? "urgent" : count ? "routine" : "none";
+  const isPressing = needy.some((view) => view.need === "urgent") || [...(alerts?.values() ?? [])].some(([first]) => isUrgent(first.kind));
+  byId("verdict").parentElement.dataset.need = isPressing ? "urgent" : count ? "routine" : "none";
   document.title = count ? `(${count}) ${title}` : title;
   byId("in-play").textContent = t("In play: %(playing)s of %(tables)s", { playing: all.filter((view) => !view.still).length, tables: all.length });
   byId("house").replaceChildren(`${t("House today")} `, houseResult(together(all.map((view) => view.today))));
@@ -129,8 +130,7 @@ byId("chime").onclick = () => {
   allowChime();
   ring();
 };
-byId("closer").onclose = () => (closer = null);
-byId("closer").onclick = ({ target }) => target === byId("closer") && byId("closer").close();
+byId("closer").addEventListener("click", ({ target }) => target === byId("closer") && target.close());
 addEventListener("keydown", ({ key }) => key === "Escape" && byId("closer").close());
 addEventListener("resize", refit);
 

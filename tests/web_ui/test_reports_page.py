@@ -1,0 +1,87 @@
+import csv
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from dealer_assist.pit import Caller, TableSettings
+from tests.support import Clock, open_pit, send, served
+from web_ui import Site, create_app
+
+DAY_MS = 86_400_000
+
+
+@pytest.fixture(scope="module")
+def pit(tmp_path_factory):
+    """Table 1 loses every round on 28 May 2026, table 2 one on each of the next five days."""
+    tables, clock = {id: TableSettings("standard shuffler=continuous") for id in "12"}, Clock()
+    folder = tmp_path_factory.mktemp("data")
+    with open_pit(folder, clock, tables=tables, timezone="UTC", currency="EUR") as opened:
+        send(opened.tables["1"], "relief", "bet 1 50", by=Caller("<b>A & B", "dealer"))
+        for _ in range(40):
+            clock.now_ms += 58_000
+            send(opened.tables["1"], "card KS 2D", "next")
+        for stake in ("10", "10", "10", "10", "?"):
+            clock.now_ms += DAY_MS
+            send(opened.tables["2"], f"bet 1 {stake}", "card KS 2D", "next")
+        yield opened
+
+
+@pytest.fixture
+def get(pit):
+    return create_app(Site(pit, mark="DEMO")).test_client().get
+
+
+def test_a_boss_follows_a_bad_week_to_its_dealer_and_downloads_it(page, pit):
+    with served(pit, mark="DEMO") as url:
+        page.goto(f"{url}/reports")
+        expect(page.locator("h1")).to_have_text("Tuesday, June 2, 2026")
+        expect(page.locator("#house")).to_have_text("?")
+        page.get_by_role("link", name="7 days").click()
+        expect(page.locator("#house")).to_have_text("−€2,040.00")
+        expect(page.locator(".apart")).to_contain_text("unknown stakes: 1")
+        page.get_by_role("link", name="<b>A & B").click()
+        page.get_by_role("link", name="May 28, 2026").click()
+        expect(page.locator("#rounds")).to_have_text("40")
+        expect(page.locator(".verdict")).to_contain_text("Far outside normal luck")
+        end, band = (page.locator(f".plot {it}").bounding_box() for it in ("circle", ".outer"))
+        assert end["y"] > band["y"] + band["height"]
+
+        with page.expect_download() as download:
+            page.get_by_role("link", name="CSV").click()
+        assert download.value.suggested_filename == "report_2026-05-28.csv"
+        (row,) = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+        assert (row["dealer"], row["pace"], row["house"]) == ("<b>A & B", "60", "-2000.00")
+
+
+def test_italian_has_its_own_words_and_numbers(get):
+    text = get("/reports?day=2026-05-28&language=it").text
+    assert "giovedì 28 maggio 2026" in text
+    assert "−2.000,00\xa0€" in text
+    assert "Molto fuori dalla normale fortuna" in text
+
+
+@pytest.mark.parametrize(
+    ("query", "rounds", "times"),
+    [
+        ("day=2026-05-28", 40, ["20:15", "20:30", "20:45", "21:00", "21:15"]),
+        ("from=2026-05-30&to=2026-05-29", 2, ["00:00", "06:00", "12:00", "18:00"]),
+        ("from=&to=", 45, ["May 29", "May 30", "May 31", "Jun 1", "Jun 2"]),
+        ("from=2026-06-01&table=2&dealer=&shift=14", 2, None),
+    ],
+)
+def test_the_plot_is_marked_with_round_times(get, query, rounds, times):
+    text = get(f"/reports?{query}").text
+    assert f'id="rounds">{rounds}<' in text
+    assert times is None or re.findall('class="time".*>(.*)</text>', text) == times
+
+
+@pytest.mark.parametrize("query", ["day=soon", "from=2026-13-01", "to=0001-01-01", "shift=24"])
+def test_a_bad_choice_is_refused(get, query):
+    assert get(f"/reports?{query}").status_code == get(f"/reports.csv?{query}").status_code == 400
+
+
+def test_a_table_that_never_played_has_an_empty_report(get):
+    text = get("/reports", query_string={"from": "", "table": "<i>'\0"}).text
+    assert "No rounds were played" in text
+    assert "<i>" not in text
