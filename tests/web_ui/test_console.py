@@ -199,7 +199,7 @@ def test_the_fullest_table_fits_the_smallest_screen_in_both_languages(page, pit)
         const dealer = [...document.querySelectorAll(".house .card")].map(box);
         const meets = (a, b) =>
             a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-        const parts = document.querySelectorAll(":is(.plate, #prompt, button, #status) > *");
+        const parts = document.querySelectorAll(":is(.plate, .call, #prompt, button) > *");
         return [...parts].filter((it) => {
             const [own, outer] = [box(it), box(it.parentElement)];
             return own.left < outer.left - 1 || own.right > outer.right + 1

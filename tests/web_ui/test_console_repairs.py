@@ -27,8 +27,6 @@ def console(table):
     if table.state["phase"] not in ("betting", "settled"):
         table.given("void because the last test left it")
     table.given("rules standard", "bet 1 10", "bet 2 20", "bet 3 40")
-    if "Settled" in table.text("#keypad"):
-        table.keys("E")
     return table
 
 
@@ -67,7 +65,9 @@ def test_a_card_read_twice_is_discarded_and_the_held_card_stays_face_down_till_t
     console.draw("KS KS 3H QD 9C")
     assert console.prompt == "EXTRA CARD: CHECK THE FELT"
     assert console.calls(1) == []
-    console.keys(f"{REPAIR}3 2")
+    console.keys("/")
+    expect(console.page.locator(".history tr").nth(1).locator("b")).to_have_text(["?"] * 3)
+    console.keys(f"/ {REPAIR}3 2")
     assert console.cards(".before") == ["KS", "KS", "3H", "QD", "back"]
     assert console.cards(".after") == ["KS", "3H", "QD", "back"]
     assert "9C" not in console.cards("body")

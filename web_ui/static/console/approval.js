@@ -37,10 +37,10 @@ export function askReason(then) {
     t("Keying error"),
     t("Card exposed"),
     t("Damaged card"),
-    t("Wager not recorded"),
+    t("Missed wager"),
     t("Player's dispute"),
-    t("Power or network failure"),
-    t("Supervisor's ruling"),
+    t("Power failure"),
+    t("Floor ruling"),
   ];
   choose(t("What is the reason?"), () => reasons.map((label) => ({ label, run: () => then(label) })));
 }

@@ -39,7 +39,9 @@ export function comparison(before, after) {
     h("tr", {}, h("th", { colspan: heads.length, scope: "rowgroup" }, h("h2", {}, name))),
     h("tr", {}, heads.map((head) => h("th", { scope: "col" }, fitted(h("b", {}, head.name))))),
     h("tr", {}, heads.map((head) => cell(column(felt, head), differs(head), felt === after))));
-  const table = h("table", { class: "comparison" }, rows(t("Now"), before), rows(t("After the repair"), after));
+  const waits = after.places.some((place) => place.card === "??") && !before.places.some((place) => place.card === "??");
+  const afterwards = [t("After the repair"), waits && h("small", {}, t("The result shows once the face-down card is dealt."))];
+  const table = h("table", { class: "comparison" }, rows(t("Now"), before), rows(afterwards, after));
   table.style.setProperty("--columns", heads.length);
   return table;
 }

@@ -91,7 +91,7 @@ function help() {
     case "shuffle":
       return nextRules ? t("New rules start with this shoe: %(rules)s", { rules: nextRules }) : t("Press Enter when the shoe is ready.");
     case "decide":
-      return t("Press + for war, or 0 for surrender.");
+      return t("Press + for war, or 0 for surrender. Settle the calls in colour before the war is dealt.");
     case "extra":
       return t("If the felt differs, press * to repair. If not: Enter keeps an unseen card, + discards one that was seen.");
     case "settle":

@@ -32,8 +32,9 @@ function outcomeText({ outcome, net }) {
   return words[outcome] ?? t("lost");
 }
 
-function seatCell(result) {
+function seatCell(result, inDoubt) {
   if (!result) return h("td");
+  if (inDoubt) return h("td", {}, h("div", {}, result.cards.map(cardFace)), h("b", {}, "?"));
   const gain = result.net === null ? (result.outcome.endsWith("win") ? 1 : 0) : Number(result.net);
   return h("td", {}, h("div", {}, result.cards.map(cardFace)), fitted(h("b", { class: gain > 0 && "won" }, outcomeText(result))));
 }
@@ -41,10 +42,11 @@ function seatCell(result) {
 function table() {
   if (rounds.length === 0) return h("p", { class: "muted" }, t("No round has been settled yet."));
   const seats = upTo(Math.max(state.screen.rules.seats, ...rounds.flatMap((round) => round.seats.map((it) => it.seat))));
+  const inDoubt = state.screen.prompt.do === "extra" && state.screen.felt.number;
   const row = (round) => h("tr", {},
     h("th", { scope: "row" }, String(round.round)),
     h("td", {}, h("div", {}, round.dealer.map(cardFace))),
-    seats.map((seat) => seatCell(round.seats.find((it) => it.seat === seat))));
+    seats.map((seat) => seatCell(round.seats.find((it) => it.seat === seat), round.round === inDoubt)));
   const heads = [t("Round"), t("DEALER"), ...seats.map(String)];
   return h("table", { class: "history" }, h("tr", {}, heads.map((name) => h("th", { scope: "col" }, name))), rounds.map(row));
 }

@@ -9,10 +9,8 @@ import { placeName } from "./prompt.js";
 import { send, state } from "./table.js";
 import { backToTheGame, open } from "./views.js";
 
-const wantsACard = () => state.phase !== "settled" && state.screen.prompt.next !== null;
-
-export const mustKeyCards = () => state.reader !== "online" && wantsACard();
-export const mayKeyCards = wantsACard;
+export const mayKeyCards = () => state.phase !== "settled" && state.screen.prompt.next !== null;
+export const mustKeyCards = () => state.reader !== "online" && mayKeyCards();
 
 export function keyCardsIfNeeded() {
   if (mustKeyCards()) keyCards();
@@ -30,7 +28,7 @@ export function keyCards() {
   open(() => {
     const { felt, prompt } = state.screen;
     // A reader that has come back reads the cards itself, and keying them would count them twice.
-    if (!wantsACard() || (state.reader === "online" && readerWas !== "online")) {
+    if (!mayKeyCards() || (state.reader === "online" && readerWas !== "online")) {
       return { title: t("There is no card to key"), keys: { Enter: { label: t("Back"), tone: "go", run: backToTheGame } } };
     }
     const title = placeName(prompt.next);

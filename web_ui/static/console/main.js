@@ -15,7 +15,7 @@ import { play, soundOf, wakeSound } from "./sound.js";
 import { drawFromDemoShoe, facts, isDead, state, watch } from "./table.js";
 import { backToTheGame, open, topView } from "./views.js";
 
-const [feltRoot, sheet] = ["felt", "sheet"].map((id) => document.getElementById(id));
+const [feltRoot, sheet, drawKey] = ["felt", "sheet", "draw"].map((id) => document.getElementById(id));
 const drawFelt = makeFelt(feltRoot, plates);
 let view = {};
 
@@ -40,6 +40,7 @@ function draw() {
   drawStatus(state, felt.number);
   drawGuide(state.fault && !view.title ? {} : view, noticesOf(state));
   showKeys({ ...commonKeys(), ...view.keys });
+  drawKey?.classList.toggle("idle", screen.prompt.do !== "draw");
   drawSheet([view.sheet ?? []].flat());
   document.body.classList.toggle("faulty", Boolean(state.fault));
   document.body.dataset.seq = state.seq;
@@ -83,7 +84,7 @@ function refuseKey(why) {
 wakeSound();
 for (const gesture of ["keydown", "pointerup"]) document.addEventListener(gesture, wakeSound);
 listen({ play: playKey, refuse: refuseKey });
-document.getElementById("draw")?.addEventListener("click", () => press("Space"));
+drawKey?.addEventListener("click", () => press("Space"));
 feltRoot.addEventListener("click", ({ target }) => {
   const seat = target.closest("[data-seat]")?.dataset.seat;
   if (seat && view.points) press(seat);

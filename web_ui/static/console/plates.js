@@ -12,15 +12,16 @@ const LOOKS = { done: "called", unchanged: "unchanged", changed: "changed" };
 
 const line = (tag, text) => fitted(h(tag, {}, text));
 
-/** The verb stands over its amount. The spaces keep "PAY 25" whole for a screen reader. */
+/** The verb stands over its amount, or beside it. The spaces keep "PAY 25" whole for a screen reader. */
 function stacked(text) {
   return text.split(" · ").map((part) => {
     const [verb, ...rest] = part.split(" ");
-    return rest.length > 0 ? [line("span", verb), " ", line("strong", rest.join(" ")), " "] : [line("strong", verb), " "];
+    const words = rest.length > 0 ? [line("span", verb), " ", line("strong", rest.join(" "))] : line("strong", verb);
+    return h("div", { class: "call" }, words, " ");
   });
 }
 
-export function plates({ wager, calls, tied, rules }) {
+export function plates({ wager, calls, tied, atWar, rules }) {
   const [main, side] = [calls.filter((it) => it.wager === "main"), calls.filter((it) => it.wager !== "main")];
   const waiting = tied && main.length === 0;
   // With no stakes keyed, the screen can't know who has a tie wager.
@@ -29,13 +30,13 @@ export function plates({ wager, calls, tied, rules }) {
     waiting && h("div", { class: "plate asks" }, line("span", wager.decision ? t("WAR") : t("TIE"))),
     main.map((call) => plate(call, wager)),
     side.map((call) => plate(call, wager)),
-    mayHaveTieWager && anyTieWager(t("TIE WAGERS"), rules, wager.decision === "war"),
+    mayHaveTieWager && anyTieWager(rules, atWar),
   ];
 }
 
-function anyTieWager(name, rules, called) {
+function anyTieWager(rules, called) {
   const pay = callText({ verb: "pay", odds: rules.tie_pays, net: null });
-  return h("div", { class: `plate side ${called ? "called" : "pay"}` }, line("small", name), " ", stacked(pay));
+  return h("div", { class: `plate side ${called ? "called" : "pay"}` }, line("small", t("TIE WAGERS")), " ", stacked(pay));
 }
 
 function plate(call, wager) {

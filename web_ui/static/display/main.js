@@ -48,8 +48,7 @@ function news({ phase, fault, stale, screen: { prompt } }, closed) {
 
 function draw(state) {
   const { felt, rules, limits, prompt } = state.screen;
-  // Once a wager has been keyed, the players are on to the next round.
-  const closed = felt.seats.every((wager) => wager.carried) ? closedUnseen(state) : null;
+  const closed = closedUnseen(state);
   drawFelt({ felt: closed ?? felt, rules, phase: state.phase, marked: prompt.do === "decide" && prompt.seat });
   redraw(document.getElementById("news"), news(state, closed), (text) => line("strong", text));
   redraw(document.getElementById("rules"), { rules, limits }, rulesCard);

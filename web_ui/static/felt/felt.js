@@ -9,7 +9,7 @@ const MOST_IN_A_PILE = 4;
 const FEWEST_COLUMNS = 6; // a smaller table's seats stay this narrow, in the middle
 
 /**
- * Gives the function that draws on `root`. `results({wager, calls, tied, rules})` makes
+ * Gives the function that draws on `root`. `results({wager, calls, tied, atWar, rules})` makes
  * what stands under a seat's cards, which dealer and players read in different words.
  */
 export function makeFelt(root, results) {
@@ -31,6 +31,7 @@ export function makeFelt(root, results) {
       cards: drawnTo(felt, to, seat).map((place) => place.card),
       isNext: next?.to === to && next.seat === seat,
     });
+    const atWar = felt.places.some((place) => place.war);
     for (const seat of seats.children) {
       const number = Number(seat.dataset.seat);
       const [spot, cards, room] = seat.children;
@@ -41,7 +42,7 @@ export function makeFelt(root, results) {
       seat.classList.toggle("marked", number === marked);
       redraw(spot, { number, wager }, bettingSpot);
       redraw(cards, lying("seat", number), hand);
-      redraw(room.firstChild, { wager, calls, tied, rules }, results);
+      redraw(room.firstChild, { wager, calls, tied, atWar: tied && atWar, rules }, results);
     }
     redraw(dealer, lying("dealer"), (it) => pile(t("DEALER"), hand(it)));
     redraw(burn, lying("burn"), (it) => faceDownPile(t("BURNED"), it));

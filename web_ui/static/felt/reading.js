@@ -18,7 +18,8 @@ export const callsOf = (felt, seat) => felt.calls.filter((call) => call.seat ===
  * The round just closed, if its amounts have had no time on screen: a void closes a round at once,
  * and an extra card hides the amounts until the round is closed.
  */
-export function closedUnseen({ phase, screen: { last, open } }) {
+export function closedUnseen({ phase, screen: { felt, last, open } }) {
   const unseen = last && (last.void || drawnTo(last, "held").length > 0);
-  return open && phase === "betting" && unseen ? last : null;
+  const movedOn = felt.seats.length === 0 || felt.seats.some((wager) => !wager.carried);
+  return open && phase === "betting" && unseen && !movedOn ? last : null;
 }
