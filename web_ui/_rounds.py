@@ -5,10 +5,13 @@ import secrets
 from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
+from functools import lru_cache
 from urllib.parse import urlencode
 
+from babel import Locale
+from babel.numbers import format_currency
 from flask import Blueprint, Response, redirect, render_template, request, url_for
-from flask_babel import format_currency, gettext
+from flask_babel import get_locale, gettext
 from werkzeug import Response as BaseResponse
 
 from dealer_assist.game import (
@@ -182,7 +185,13 @@ def _cash(amount: Money | Decimal | None, signed: bool = False) -> str:
     if (exact := as_decimal(amount) if isinstance(amount, int) else amount) is None:
         return "?"
     sign = "−" if exact < 0 else "+" if signed and exact > 0 else ""
-    return f"{sign}{format_currency(abs(exact), site().pit.config.currency, currency_digits=False)}"
+    return sign + _in_currency(abs(exact), site().pit.config.currency, get_locale())
+
+
+@lru_cache(maxsize=1024)  # a page shows the same few stakes hundreds of times
+def _in_currency(amount: Decimal, currency: str, locale: Locale) -> str:
+    """Two decimals even where a currency has none, so that no amount is ever rounded."""
+    return format_currency(amount, currency, locale=locale, currency_digits=False)
 
 
 def _kind_of(command: object) -> str:

@@ -74,7 +74,9 @@ class _Log:
             yield from self._number_the_shoe(change.after.game)
 
     def finish(self) -> Iterator[str]:
-        if self._adjustments and not self._begun:  # a day with adjustments, and no round
+        # A day may have adjustments to rounds that this log hasn't reached, or no round at all.
+        unreached = any(it.round >= self._table.round.number for it in self._adjustments)
+        if unreached and (self.ended or not self._begun):
             game = self._head.game
             yield self._line(commands.Start(game.shoe.number, game.round.number))
         yield from self._adjust(until_ms=float("inf"))

@@ -97,6 +97,8 @@ def explained(path: Path) -> Iterator[None]:
     except sqlite3.OperationalError as error:
         if "decode to UTF-8" in str(error):  # it goes on to quote the text, which may be secret
             raise _damaged(path, "it holds text that isn't UTF-8") from None
+        if str(error).startswith("no such "):  # table or column
+            raise _damaged(path, str(error)) from error
         raise JournalError(f"{path}: {error}") from error
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
         raise _damaged(path, str(error)) from error

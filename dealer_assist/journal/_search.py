@@ -98,19 +98,20 @@ def dealt_from(archive: Archive, tables: Iterable[str], start_ms: int) -> int | 
     return min((it for it in times if it is not None), default=None)
 
 
-def _sieve(criteria: Criteria) -> tuple[str, list[str]]:
+def _sieve(criteria: Criteria) -> tuple[str, list[str | bytes]]:
     """Lets SQLite drop most rounds that can't match, with no index to slow a card down."""
-    sieve, values = "", []
-    if criteria.seat or criteria.amount:
-        seat = f'"seat":{criteria.seat},' if criteria.seat else ""
-        amount = f'*["-]{criteria.amount}"' if criteria.amount else ""
-        sieve += " AND CAST(result AS TEXT) GLOB ?"
-        values.append(f"*{seat}{amount}*")
+    sieve, values = "", list[str | bytes]()
+    if criteria.amount:
+        sieve += " AND instr(result, ?)"
+        values.append(f'{criteria.amount}"'.encode())
+    if criteria.seat:
+        sieve += " AND instr(result, ?)"
+        values.append(f'"seat":{criteria.seat},'.encode())
     if criteria.dealer:
         name = re.sub("[^A-Za-z0-9 ]", "_", criteria.dealer)  # LIKE knows only ASCII's cases
         sieve += " AND dealer LIKE ?"
         values.append(name if criteria.whole_name else f"%{name}%")
     if criteria.corrected:
-        void = """instr(CAST(result AS TEXT), '"status":"void"')"""
-        sieve += f" AND (corrections OR unread OR {void} OR {_ADJUSTED})"
+        sieve += f" AND (corrections OR unread OR instr(result, ?) OR {_ADJUSTED})"
+        values.append(b'"status":"void"')
     return sieve, values

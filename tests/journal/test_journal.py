@@ -1,15 +1,16 @@
-import hashlib
-import json
 import os
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from dealer_assist.game import commands
 from dealer_assist.journal import Journal, JournalError, Origin, Standing, _derived, open_archive
 from dealer_assist.pit import Entries, TableSettings
-from tests.journal.play import play_untidily, run, tampering
+from tests.journal.play import Reading, play_untidily, run, tampering
 from tests.support import Clock, open_pit, send
 
 
@@ -48,18 +49,24 @@ def test_a_batch_is_saved_whole_or_not_at_all(tmp_path):
     assert not any(derived_rows(tmp_path).values())
 
 
-def test_a_hash_is_what_the_manual_says_and_a_nonce_keeps_it_from_telling_a_card(tmp_path):
+def test_the_manuals_own_program_checks_the_hashes(tmp_path):
+    with open_pit(tmp_path) as pit:
+        send(pit.tables["1"], "card AS", 'discard 1 because "è" \\ / 😀')
+        pit.tables["1"].deliver([Reading("warning", "\0 \n \x1f \x7f \u2028", "garbage")])
+        head = pit.tables["1"].standing.hash
+    manual = (Path(__file__).parents[2] / "docs/audit.md").read_text(encoding="utf-8")
+    program = manual.partition("```python")[2].partition("```")[0]
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    assert head in printed
+
+
+def test_the_same_cards_never_give_the_same_hash(tmp_path):
+    hashes = set()
     for name in "ab":
         with open_pit(tmp_path / name, Clock()) as pit:
-            send(pit.tables["1"], "card AS", 'discard 1 because "è" \\ / 😀 \u00a0')
-    with closing(sqlite3.connect(tmp_path / "a/journal.db")) as db:
-        previous = "0" * 64
-        for *fields, hash in db.execute("SELECT * FROM records ORDER BY seq"):
-            text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
-            assert (fields[-1], hashlib.sha256(text.encode()).hexdigest()) == (previous, hash)
-            previous = hash
-    with open_archive(tmp_path / "b") as archive:
-        assert archive.standing("1").hash != previous
+            send(pit.tables["1"], "card AS")
+            hashes.add(pit.tables["1"].standing.hash)
+    assert len(hashes) == 2
 
 
 def test_a_folder_has_one_owner_at_a_time(tmp_path):

@@ -192,6 +192,13 @@ def test_a_dropped_trigger_is_noticed(folder):
     assert faults(folder) == ["the journal is no longer append-only: someone dropped no_delete"]
 
 
+@pytest.mark.parametrize("script", ["DROP TABLE facts", "ALTER TABLE records DROP COLUMN nonce"])
+def test_a_changed_schema_is_a_fault(folder, script):
+    with tampering(folder) as db:
+        db.execute(script)
+    assert "is damaged (no such " in faults(folder)[0]
+
+
 def test_no_garbage_in_the_file_gives_a_traceback_or_a_card(folder):
     path, chance = folder / "journal.db", random.Random(7)
     sound, statuses = path.read_bytes(), []

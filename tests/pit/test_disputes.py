@@ -101,7 +101,7 @@ def test_paging_either_way_meets_every_round_once_and_steps_over_idle_days(tmp_p
     now = [ms(2026, 1, 1)]
     with open_pit(tmp_path, lambda: now[0], tables=TWO_TABLES) as pit:
         for number in range(45):
-            now[0] += 30 * DAY_MS if number == 30 else 1000 * (number % 3 == 0)
+            now[0] += 30 * DAY_MS if number == 42 else 1000 * (number % 3 == 0)
             for table in pit.tables.values():  # six rounds in each millisecond
                 send(table, "bet 1 10", "card A? 2?")
         everything = sorted((table, number) for table in "12" for number in range(1, 46))
@@ -109,14 +109,14 @@ def test_paging_either_way_meets_every_round_once_and_steps_over_idle_days(tmp_p
         pages = [search(pit, Query())]
         while pages[-1].earlier:
             pages.append(search(pit, Query(before_ms=pages[-1].start_ms)))
-        assert [len(it.rounds) for it in pages] == [30, 42, 18]
+        assert [len(it.rounds) for it in pages] == [6, 30, 30, 24]
         assert sorted(it for page in pages for it in numbers(page)) == everything
 
         pages = pages[-1:]
         while pages[-1].later:
             pages.append(search(pit, Query(from_ms=pages[-1].end_ms)))
         assert sorted(it for page in pages for it in numbers(page)) == everything
-        assert len(search(pit, Query(days=31)).rounds) == 42
+        assert len(search(pit, Query(days=31)).rounds) == 30
 
 
 def test_a_card_held_over_keeps_the_time_and_the_source_that_it_was_drawn_with(tmp_path):

@@ -25,7 +25,7 @@ from dealer_assist.pit._readings import in_mid_round
 LOOK_BACK_DAYS = (1, 7, 31)
 
 _HOUR_MS = 3_600_000
-_PAGE = 40
+_PAGE = 25
 _EITHER_SIDE = 5  # rounds, of a time that was asked for
 _FAST_WATCH = timedelta(minutes=30)  # a time so far ahead is still today's, and not yesterday's
 
