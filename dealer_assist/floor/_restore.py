@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nats.aio.client import Client
+from nats.aio.msg import Msg
 from nats.js.errors import NotFoundError
 
 from dealer_assist.floor._copies import Copies
@@ -37,10 +38,9 @@ async def _restore(
     refusals: list[Exception] = []
     async with servers.connected(PITS_POST, "Dealer Assist restore", refusals.append) as connection:
         try:
-            for table in tables:
-                await _check_is_held(connection.client, table)
+            ends = {table: await _last_message(connection.client, table) for table in tables}
             with closing(Journal(folder)) as journal:
-                return await _fill(connection.client, journal, tables, counted)
+                return await _fill(connection.client, journal, ends, counted)
         except FAILURES as error:
             if any("permissions violation" in str(it) for it in refusals):
                 raise FloorError(
@@ -51,21 +51,22 @@ async def _restore(
             raise FloorError(f"restore stopped: {explain(error)}. Run it again") from error
 
 
-async def _check_is_held(client: Client, table: str) -> None:
-    """Before the folder is touched."""
+async def _last_message(client: Client, table: str) -> Msg:
+    """As the stream's leader has it. A consumer may be on a replica that is behind."""
+    subject = Address(table, table).journal
     try:
-        api = client.jetstream(timeout=PATIENCE_S)
-        await api.get_last_msg(JOURNALS, Address(table, table).journal)
+        last = await client.jetstream(timeout=PATIENCE_S).get_last_msg(JOURNALS, subject)
     except NotFoundError:
         raise FloorError(f"the stream holds no record of table {table}: check --table") from None
+    return Msg(client, subject, data=last.data or b"")
 
 
 async def _fill(
-    client: Client, journal: Journal, tables: Sequence[str], counted: Callable[[int], None]
+    client: Client, journal: Journal, ends: dict[str, Msg], counted: Callable[[int], None]
 ) -> Restored:
     doubts: dict[str, None] = {}
     copies = Copies(journal, lambda _address, _kind, text: doubts.setdefault(text))
-    for table in tables:
+    for table, end in ends.items():
         # With the chain of the machine itself, which has what was acknowledged there.
         async with aclosing(read(client, Address(table, "*").journal, [], _BEAT_S)) as batches:
             async for batch in batches:
@@ -73,8 +74,9 @@ async def _fill(
                 counted(copies.records)
                 if batch.is_last:
                     break
+        copies.take([end])
     for copy in copies.by_chain.values():
         if copy.is_short:
             missing = f"record {copy.standing.seq + 1} of {copy.address.title}"
             doubts[f"The stream lacks {missing}, so later ones are left out."] = None
-    return Restored([copies.by_chain[table].standing for table in tables], list(doubts))
+    return Restored([copies.by_chain[table].standing for table in ends], list(doubts))

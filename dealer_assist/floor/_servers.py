@@ -1,6 +1,7 @@
 """Reaching the NATS servers, and putting into words what goes wrong there."""
 
 import asyncio
+import logging
 import random
 import ssl
 from collections.abc import AsyncIterator, Callable
@@ -22,6 +23,9 @@ _LONGEST_GOODBYE_S = 0.1
 
 # All that may come right by trying again. A timeout is an OSError.
 FAILURES = (nats.errors.Error, OSError, DealerAssistError)
+
+# nats-py provokes this empty warning whenever a server with TLS goes away.
+logging.getLogger("asyncio").addFilter(lambda it: "from eof_received()" not in str(it.msg))
 
 
 class FloorError(DealerAssistError):
@@ -107,7 +111,9 @@ def explain(error: Exception) -> str:
         case ConnectionRefusedError():
             return "nothing is listening"
         case TimeoutError():
-            return "no answer in time"
+            return "NATS doesn't answer in time"
+        case nats.errors.UnexpectedEOF():
+            return "the server hung up"
         case nats.errors.NoRespondersError() | nats.js.errors.NoStreamResponseError():
             return "the stream has no leader, or is gone"
         case nats.js.errors.APIError():

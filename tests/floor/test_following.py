@@ -1,6 +1,7 @@
 """What a pit machine shows, and takes."""
 
 import socket
+from functools import partial
 
 import pytest
 from msgspec.structs import replace
@@ -33,6 +34,23 @@ def test_secret_cards_reach_the_pits_journal_and_none_of_its_answers(floor):
         for path in ("/api/v1/tables", "/api/v1/tables/1", "/api/v1/tables/1/rounds"):
             text = api.ask("GET", path).text
             assert ["KS" in text, "QH" in text, "7C" in text] == [True, False, False]
+
+
+def test_the_pit_serves_the_same_rounds_and_reports_as_the_table_would(floor):
+    pit, table = floor.pit(), floor.table()
+    deal(table, 3)
+    send(table.tables["1"], "card KS 9D", "replace 1 2S because misread", "next")
+    caught_up(pit, table)
+    answers = []
+    for machine in (pit, table):
+        with served(machine, mark="DEMO") as url:
+            ask = partial(Api(url).ask, "GET")
+            pages = ("/", "/alerts", "/rounds", "/reports", "/tables/1/rounds/4")
+            assert [ask(page).status for page in pages] == [200] * len(pages)
+            files = ("/reports.csv", "/tables/1/rounds/4.shoe", "/api/v1/tables/1/rounds")
+            answers.append([ask(path).text for path in files])
+    assert answers[0] == answers[1]
+    assert "-50.00" in answers[0][0]
 
 
 def test_a_dealing_command_at_the_pit_is_refused_and_names_the_machine(floor):
