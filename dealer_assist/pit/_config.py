@@ -124,7 +124,9 @@ class Config(Struct):
 
 
 def load_config(path: Path) -> Config:
-    config = convert(read_toml(path), Config, str(path))
+    if not (settings := read_toml(path)):
+        raise MalformedError(f"{path}: the file has no settings: add some, or leave out --config")
+    config = convert(settings, Config, str(path))
     if not (config.tables or (config.floor and config.floor.follow)):
         config.tables = {"1": TableSettings()}
 

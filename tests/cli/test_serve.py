@@ -95,8 +95,8 @@ def test_a_busy_port_or_a_folder_in_use_is_one_clear_line(tmp_path):
     ("config", "arguments", "cause"),
     [
         ("curency = 'EUR'", [], "did you mean 'currency'"),
-        ("", ["--rules", "frnace"], "did you mean 'france'"),
-        ("", ["--protocol", "ssi"], "--protocol needs --reader"),
+        ("[tables.1]", ["--rules", "frnace"], "did you mean 'france'"),
+        ("[tables.1]", ["--protocol", "ssi"], "--protocol needs --reader"),
         ("[tables.1]\n[tables.2]", ["--reader", "loop://"], "are for one table"),
         ("[tables.1.reader]\nsource = 'loop://'\ncodes = 'digts'", [], "table 1's reader"),
         ("tables.1.reader.source = 'a'\ntables.2.reader.source = 'a'", [], "the same reader"),

@@ -36,6 +36,7 @@ def test_with_no_table_named_there_is_one_unless_the_machine_only_follows(tmp_pa
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("# nothing", "has no settings"),
         ('curency = "EUR"', "did you mean 'currency'"),
         ('currency = "EURO"', "unknown currency"),
         ('timezone = "Rome"', "Europe/Rome"),
