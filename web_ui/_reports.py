@@ -3,7 +3,7 @@
 import re
 from datetime import date, timedelta
 from decimal import Decimal
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from babel.numbers import format_currency, format_decimal
@@ -24,7 +24,8 @@ blueprint = Blueprint("reports", __name__)
 def page() -> str:
     reports, locale = site().pit.reports, get_locale()
     report = reports.report(selection := _selection())
-    currency = report.calendar.currency
+    # Hundredths are kept in any currency, so that the figures always add up.
+    currency = partial(format_currency, currency=report.calendar.currency, currency_digits=False)
     return render_template(
         "reports/page.html",
         report=report,
@@ -33,13 +34,10 @@ def page() -> str:
         days=timedelta,
         plot=plot_of(report, locale),
         link=partial(_link, selection),
-        count=partial(format_decimal, locale=locale),
-        amount=partial(_amount, partial(format_decimal, format="#,##0.00", locale=locale)),
-        # Hundredths are kept in any currency, so that the figures always add up.
-        money=partial(
-            _amount,
-            partial(format_currency, currency=currency, currency_digits=False, locale=locale),
-        ),
+        # Babel is the slowest part of the page, and many of its numbers come again.
+        count=cache(partial(format_decimal, locale=locale)),
+        amount=cache(partial(_amount, partial(format_decimal, format="#,##0.00", locale=locale))),
+        money=partial(_amount, partial(currency, locale=locale)),
     )
 
 

@@ -46,7 +46,7 @@ class Figures(Struct):
     def luck(self) -> float | None:
         """How many standard deviations the house is ahead of the theoretical result."""
         sums = self.sums
-        if sums.rounds - sums.voids - sums.unknown_stakes < _FEWEST_TO_JUDGE:
+        if sums.rounds - sums.voids - sums.unknown_stakes < _FEWEST_TO_JUDGE or not self.deviation:
             return None
         return (self.actual - self.expected) / self.deviation
 

@@ -42,7 +42,7 @@ const signed = (call) => ({ pay: "+", take: "−", surrender: "−" })[call.verb
 function asides(call) {
   const { wager, verb, returned, was } = call;
   return [
-    wager !== "main" && size(call) && fitted(`side ${verb}`, t("tie %(net)s", { net: signed(call) })),
+    wager !== "main" && size(call) && fitted(`side tie ${verb}`, t("tie %(net)s", { net: signed(call) })),
     verb === "surrender" && fitted("side pay", t("back %(amount)s", { amount: returned === null ? "½" : amount(returned) })),
     wager === "main" && was && fitted("side was", t("was %(net)s", { net: size(was) ? signed(was) : amount("0") })),
   ].filter(Boolean);
@@ -72,5 +72,5 @@ export function settlements({ table, phase, screen }) {
   // The last round may have been played under rules with more seats.
   const seats = seatsOf(Math.max(screen.rules.seats, ...felt.seats.map((it) => it.seat)));
   const calls = felt.void ? h("strong", { class: "voided" }, t("VOID")) : seats.map((seat) => settlement(felt, seat, phase !== "settled" && !isPast));
-  return h("div", { class: "calls", "data-past": isPast }, which, calls);
+  return h("div", { class: "calls", "data-past": isPast && phase }, which, calls);
 }
