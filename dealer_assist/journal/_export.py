@@ -108,11 +108,10 @@ class _Log:
             yield self._line(commands.Limits(*table.limits))
         if table.shoe.cut:
             yield self._line(commands.Cut())
-        if round.rules.burns_read:
-            while self._table.shoe.burns_due < table.shoe.burns_due:
-                yield self._line(commands.Relief(table.dealer), "for the burns still due")
-            if burned := self._table.shoe.burns_due - table.shoe.burns_due:
-                yield self._line(commands.Draw((UNREAD,) * burned), "burned before this log starts")
+        # `rules` has called for a new shoe's burns, and this shoe may be past them.
+        burned = self._table.shoe.burns_due - table.shoe.burns_due
+        if burned and round.rules.burns_read:
+            yield self._line(commands.Draw((UNREAD,) * burned), "burned before this log starts")
         if round.cards:  # before the bets, so that they are held
             held = zip(round.serials, round.cards, strict=True)
             cards = tuple(UNREAD if serial in self._head.secret else it for serial, it in held)

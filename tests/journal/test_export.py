@@ -138,6 +138,25 @@ def test_a_day_goes_by_the_calendar_that_the_server_left_in_the_folder(tmp_path)
     assert [it.round for it in rounds] == [2, 3]
 
 
+def test_a_day_has_its_adjustments_with_no_round_or_by_a_pit_machines_slow_clock(tmp_path):
+    clock = Clock()
+    with open_pit(tmp_path, clock, timezone="UTC") as pit:
+        first_ms = clock.now_ms
+        for _ in range(2):
+            send(pit.tables["1"], "bet 1 10", "card AS 2S", "next")
+            clock.now_ms += 86_400_000
+        send(pit.tables["1"], "adjust 1 1 5 because goodwill")
+        clock.now_ms = first_ms
+        pit.desk.adjust("1", commands.Adjust(2, 1, -300, reason="overpaid"), Request(SUPERVISOR))
+
+    def day(text):
+        rounds, adjustments = replayed(run("export", "--data", tmp_path, "--day", text).stdout)
+        return [it.round for it in rounds], adjustments
+
+    assert day("2026-05-28") == ([1], [(2, -300)])
+    assert day("2026-05-30") == ([], [(1, 500)])
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -67,6 +67,7 @@ def test_a_pit_boss_gets_from_the_floor_to_the_explanation_in_four_clicks(tmp_pa
             page.keyboard.type("2140")
             page.get_by_role("radio", name="3").click()
             page.get_by_role("button", name="Search").click()
+            expect(page.locator("a.nearest")).to_be_in_viewport()
             page.click("a.nearest")
 
             expect(page.locator("h1")).to_have_text("Table 2 · Round 8")
