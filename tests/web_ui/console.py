@@ -31,6 +31,7 @@ class Console:
         self.page, self.pit, self.shoe = page, pit, shoe
         self.presses = 0
         page.add_init_script(_STILL_CLOCK)
+        page.set_viewport_size({"width": 1024, "height": 600})
 
     def open(self, url):
         self.url = url

@@ -152,8 +152,7 @@ def test_no_slip_of_the_finger_decides_or_skips_anything(page, tmp_path):
 
 
 def test_a_table_with_no_reader_and_no_stakes_runs_by_touch(browser, tmp_path):
-    tablet = {"viewport": {"width": 1024, "height": 600}, "has_touch": True, "locale": "en-US"}
-    with browser.new_context(**tablet) as context:
+    with browser.new_context(has_touch=True, locale="en-US") as context:
         page = context.new_page()
         with at_a_table(page, tmp_path, "standard burn_war=1", reader=False) as console:
             console.touch("Open the table")

@@ -12,7 +12,7 @@ from tests.web_ui.console import APPROVE, REPAIR, at_a_table
 
 @pytest.fixture(scope="module")
 def table(browser, tmp_path_factory):
-    with browser.new_context(viewport={"width": 1024, "height": 600}, locale="en-US") as context:
+    with browser.new_context(locale="en-US") as context:
         page, errors = context.new_page(), []
         page.on("pageerror", lambda error: errors.append(error.stack))
         with at_a_table(page, tmp_path_factory.mktemp("data")) as console:
@@ -239,7 +239,7 @@ def test_a_key_whose_answer_was_lost_is_played_once(console):
 
 
 def test_a_disk_that_refuses_stops_the_table_loudly_and_loses_no_card(console, monkeypatch):
-    def refuse(_changes):
+    def refuse(*_changes, **_options):
         raise JournalError("the disk is full")
 
     with monkeypatch.context() as patch:
