@@ -75,8 +75,8 @@ def _link(selection: Selection, view: str = "page", **changes: Any) -> str:
     """To this report, with some of its choices changed."""
     it = {name: getattr(selection, name) for name in Selection.__struct_fields__} | changes
     first, last = it.pop("first") or "", it.pop("last") or ""
-    days = {"day": first} if first and first == last else {"from": first, "to": last}
-    return url_for(f"reports.{view}", **(days | it))
+    it |= {"day": first} if first and first == last else {"from": first, "to": last}
+    return url_for(f"reports.{view}", **it)
 
 
 def _amount(write: partial[str], value: Decimal | None, signed: bool = False) -> str:

@@ -10,7 +10,6 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack, closing, contextmanager
-from datetime import timedelta
 from itertools import count, cycle
 from multiprocessing import Event, Process
 from pathlib import Path
@@ -66,9 +65,9 @@ def _pages(api, folder):
     with open_archive(folder) as archive:
         calendar = remembered_calendar(folder)
         days = make_report(archive, calendar, Selection()).days
+        day = max(days, key=lambda it: days[it].sums.rounds)  # as full a day in either folder
+        course = make_report(archive, calendar, Selection(day, day)).course
         rounds = latest_rounds(archive, TABLES[0], 1)[0].round
-    day = max(days, key=lambda it: days[it].sums.rounds)  # as full a day in either folder
-    noon = calendar.local(calendar.start_ms(day)) + timedelta(hours=6)
 
     def get(path, holding):
         answer = api.ask("GET", path)
@@ -81,17 +80,16 @@ def _pages(api, folder):
                 next(data for name, data in events if name == "today")
 
     def search(turn):
-        get(
-            f"/rounds?table={TABLES[turn % 10]}&day={day}&time={noon:%H}:{turn % 60:02}&seat=3",
-            "/rounds/",
-        )
+        table, about = TABLES[turn % len(TABLES)], calendar.local(course[turn % len(course)].end_ms)
+        path = f"/rounds?table={table}&day={about.date()}&time={about:%H:%M}&seat=3"
+        get(path, f'href="/tables/{table}/rounds/')
 
     print(f"The day {day} has {days[day].sums.rounds:,} rounds.", file=sys.stderr)
     return {
         "the floor, with its figures": floor,
         "a round's page": lambda turn: get(f"/tables/1/rounds/{turn * 7919 % rounds + 1}", "<h1"),
         "a search by time and seat": search,
-        "a search for corrections": lambda _: get("/rounds?corrected=1", "/rounds/"),
+        "a search for corrections": lambda _: get("/rounds?corrected=1", 'href="/tables/'),
         "a day's report": lambda _: get(f"/reports?day={day}", "polyline"),
     }
 

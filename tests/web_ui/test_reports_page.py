@@ -21,6 +21,7 @@ def pit(tmp_path_factory):
         for _ in range(40):
             clock.now_ms += 58_000
             send(opened.tables["1"], "card KS 2D", "next")
+        send(opened.tables["1"], "card KS", "discard 1", "void because misdeal")
         for stake in ("10", "10", "10", "10", "?"):
             clock.now_ms += DAY_MS
             send(opened.tables["2"], f"bet 1 {stake}", "card KS 2D", "next")
@@ -42,7 +43,7 @@ def test_a_boss_follows_a_bad_week_to_its_dealer_and_downloads_it(page, pit):
         expect(page.locator(".apart")).to_contain_text("unknown stakes: 1")
         page.get_by_role("link", name="<b>A & B").click()
         page.get_by_role("link", name="May 28, 2026").click()
-        expect(page.locator("#rounds")).to_have_text("40")
+        expect(page.locator("#rounds")).to_have_text("41")
         expect(page.locator(".verdict")).to_contain_text("Far outside normal luck")
         end, band = (page.locator(f".plot {it}").bounding_box() for it in ("circle", ".outer"))
         assert end["y"] > band["y"] + band["height"]
@@ -51,7 +52,10 @@ def test_a_boss_follows_a_bad_week_to_its_dealer_and_downloads_it(page, pit):
             page.get_by_role("link", name="CSV").click()
         assert download.value.suggested_filename == "report_2026-05-28.csv"
         (row,) = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
-        assert (row["dealer"], row["pace"], row["house"]) == ("<b>A & B", "60", "-2000.00")
+        assert (row["dealer"], row["pace"], row["house"]) == ("<b>A & B", "61", "-2000.00")
+
+        page.get_by_role("link", name="See the rounds").click()
+        expect(page.locator('a[href^="/tables/1/rounds/"]')).to_have_count(1)
 
 
 def test_italian_has_its_own_words_and_numbers(get):
@@ -64,9 +68,9 @@ def test_italian_has_its_own_words_and_numbers(get):
 @pytest.mark.parametrize(
     ("query", "rounds", "times"),
     [
-        ("day=2026-05-28", 40, ["20:15", "20:30", "20:45", "21:00", "21:15"]),
+        ("day=2026-05-28", 41, ["20:15", "20:30", "20:45", "21:00", "21:15"]),
         ("from=2026-05-30&to=2026-05-29", 2, ["00:00", "06:00", "12:00", "18:00"]),
-        ("from=&to=", 45, ["May 29", "May 30", "May 31", "Jun 1", "Jun 2"]),
+        ("from=&to=", 46, ["May 29", "May 30", "May 31", "Jun 1", "Jun 2"]),
         ("from=2026-06-01&table=2&dealer=&shift=14", 2, None),
     ],
 )
