@@ -10,7 +10,7 @@ import numpy as np
 
 from firmware_bridge._codes import DECK
 from firmware_bridge._reading import ReaderError
-from firmware_bridge.camera._faces import HEIGHT, WIDTH, card_back, card_face
+from firmware_bridge.camera._faces import HEIGHT, WIDTH, card_face
 from firmware_bridge.camera._feed import Frame
 from firmware_bridge.camera._pose import Picture
 from firmware_bridge.camera._reader import CameraReader
@@ -50,15 +50,10 @@ class EmulatedCamera:
         """Passes a card under the camera, after any still passing. `??` has lost its indices."""
         if card not in (*DECK, "??"):
             raise ReaderError(f"{card!r} is not a card. Use a rank and a suit, such as AS, or ??.")
-        self._pass(card_face("8C", indices=False) if card == "??" else card_face(card))
-
-    def draw_face_down(self) -> None:
-        self._pass(card_back())
-
-    def _pass(self, card: Picture) -> None:
+        face = card_face("8C", indices=False) if card == "??" else card_face(card)
         with self._changed:
             turn = self._chance.uniform(-10, 10)
-            self._coming += ((card, x, turn + 20 * x) for x in _COURSE)
+            self._coming += ((face, x, turn + 20 * x) for x in _COURSE)
             self._changed.notify_all()
 
     def next(self) -> Frame | None:

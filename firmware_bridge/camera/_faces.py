@@ -7,7 +7,7 @@ from firmware_bridge.camera._pose import Picture
 
 WIDTH, HEIGHT = 250, 350
 _FINE = 3  # drawn this much larger and then reduced, for smooth edges
-_PAPER, _BLACK, _RED, _BLUE = (240, 244, 245), (30, 28, 28), (40, 30, 200), (140, 70, 30)
+_PAPER, _BLACK, _RED = (240, 244, 245), (30, 28, 28), (40, 30, 200)
 _FONT = cv2.FONT_HERSHEY_DUPLEX
 # The pips down to the waist, as parts of the field. Those above it are mirrored below.
 _SIDES = [(0.0, 0.0), (1.0, 0.0)]
@@ -42,14 +42,6 @@ def card_face(code: str, *, indices: bool = True) -> Picture:
         corner = np.array((58, 50)) * _FINE
         cv2.rectangle(face, corner.tolist(), (face.shape[1::-1] - corner).tolist(), ink, 2 * _FINE)
     return cv2.resize(face, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
-
-
-def card_back() -> Picture:
-    back = np.full((HEIGHT, WIDTH, 3), _PAPER, np.uint8)
-    field = back[14:-14, 14:-14]
-    rows, columns = np.indices(field.shape[:2])
-    field[((rows + columns) % 14 > 1) & ((rows - columns) % 14 > 1)] = _BLUE
-    return back
 
 
 def _rank(face: Picture, text: str, ink: tuple[int, int, int]) -> None:

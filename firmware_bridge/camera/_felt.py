@@ -62,6 +62,26 @@ class Scene:
             return 0
         return max(cv2.boundingRect(cv2.medianBlur(changed, 3))[2:]) * self.shrink / radius
 
+    def find(self, since: Picture, place: Picture, radius: float, moves: Picture) -> Picture | None:
+        """How far the pattern at a place has moved, between the least and greatest of `moves`."""
+        rows, columns = self._window(place[0], place[1], radius)
+        pattern = since[rows, columns]
+        origin = np.array([columns.start, rows.start])
+        low = np.maximum(origin + moves.min(axis=0) / self.shrink, 0).astype(int)
+        high = np.maximum(
+            origin + moves.max(axis=0) / self.shrink + pattern.shape[1::-1], 0
+        ).astype(int)
+        field = self.picture[low[1] : high[1], low[0] : high[0]]
+        if min(pattern.shape[:2]) < 8 or any(np.less(field.shape, pattern.shape)):
+            return None
+        greys = [cv2.cvtColor(it, cv2.COLOR_BGR2GRAY) for it in (field, pattern)]
+        if greys[1].std() < 6:  # a blank is found anywhere
+            return None
+        _, likeness, _, at = cv2.minMaxLoc(
+            cv2.matchTemplate(greys[0], greys[1], cv2.TM_CCOEFF_NORMED)
+        )
+        return np.array((low + at - origin) * self.shrink) if likeness > 0.7 else None
+
     def _changed(self, since: Picture, x: float, y: float, radius: float) -> Picture:
         window = self._window(x, y, radius)
         now, then = self.picture[window], since[window]
@@ -110,7 +130,7 @@ class Felt:
         if still_s > 0:  # follow slow changes of light
             drifted = cv2.addWeighted(self._felt, 0.8, picture, 0.2, 0)
             cv2.copyTo(drifted, cv2.bitwise_not(cv2.dilate(covered, _EDGE)), self._felt)
-        outlines = [it._replace(corners=(it.corners + 0.5) * self._shrink) for it in outlines]
+        outlines = [it.enlarged(self._shrink) for it in outlines]
         return Scene(at, still_s > 0, picture, self._shrink, covered, skin, outlines)
 
     def _covered(self, picture: Picture) -> Picture:

@@ -10,12 +10,21 @@ from firmware_bridge.camera._felt import Scene
 from firmware_bridge.camera._outlines import Outline, contains
 from firmware_bridge.camera._pose import Picture, Pose
 from firmware_bridge.camera._recognizer import Sighting
-from firmware_bridge.camera._track import UNREAD, Track, agree, centre_of, same_card, turn_between
+from firmware_bridge.camera._track import (
+    UNREAD,
+    Track,
+    agree,
+    centre_of,
+    opposite,
+    same_card,
+    turn_between,
+)
 
 # What a match costs. The cheapest are made first, and distance from a card's course is added.
 _IN_PLACE, _ARRIVING, _MOVED, _OTHER_CORNER, _DISPUTED = 0, 0.05, 0.3, 0.6, 2
 _NEVER = math.inf
 _TURNING_OVER_S = 1.5
+_MOVED_OFF = 0.12  # of its place, before a mere outline is believed to be a card that has moved
 
 
 @dataclass
@@ -67,24 +76,38 @@ class Matching:
 
     def _is_from_below(self, sighting: Sighting, others: Sequence[Sighting]) -> bool:
         """Whether it is the corner of an earlier card, which peeps out from under a later one."""
-        for track in reversed(self._all):
-            if any(agree(code, sighting.code) for code in track.carries):
-                if math.dist(track.centre, sighting.pose[:2]) < 3 * track.reach:
-                    return not agree(track.code(1), sighting.code)
-            if agree(track.code(1), sighting.code) and track.has_corner_at(sighting.pose):
-                return bool(track.under) and not self._is_laid_again(track, sighting, others)
-        return False
+        pose = sighting.pose
+        across = [it for it in others if it.code[0] == sighting.code[0] and opposite(pose, it.pose)]
+        near = [it for it in self._all if math.dist(it.centre, pose[:2]) < 3 * it.reach]
+        for track in reversed(near):
+            is_its = track.named and agree(track.code(1), sighting.code)
+            if is_its and track.has_corner_at(pose):
+                return bool(track.under) and not self._is_laid_again(track.top, sighting, across)
+            is_carried = any(agree(code, sighting.code) for code in track.carries)
+            if is_carried and not track.under and track.may_have_left(self._scene):
+                return not is_its
+        return not across and any(self._was_there(track, sighting) for track in near)
 
-    def _is_laid_again(self, track: Track, sighting: Sighting, others: Sequence[Sighting]) -> bool:
-        """Whether the same card from another deck has come to lie exactly where this one does."""
-        top, scene = track.top, self._scene
-        pair = [
-            it for it in others if it.code == sighting.code and same_card(sighting.pose, it.pose)
-        ]
-        if not (pair and top.lying and scene.still and top.has_new_face(scene)):
+    def _is_laid_again(self, top: Track, sighting: Sighting, across: Sequence[Sighting]) -> bool:
+        """Whether the same card from another deck has come to lie exactly where one below does."""
+        if not (across and self._scene.still and top.has_new_face(self._scene)):
             return False
-        before = top.lying.picture
-        return all(scene.change(before, it.x, it.y, it.size / 2) > 0.06 for it in (sighting, *pair))
+        return not any(self._is_unchanged(top, it.pose) for it in (sighting, *across))
+
+    def _was_there(self, track: Track, sighting: Sighting) -> bool:
+        """Whether this mark was in view when a card came to rest, and is no news of it."""
+        if track.under:
+            is_news = track.under.under is not None  # only the last picture before the top counts
+        elif track.named:
+            is_news = agree(track.code(1), sighting.code)
+        else:
+            is_news = not track.has_new_face(self._scene)
+        return not is_news and self._is_unchanged(track, sighting.pose)
+
+    def _is_unchanged(self, track: Track, pose: Pose) -> bool:
+        if track.lying is None:
+            return False
+        return self._scene.change(track.lying.picture, pose.x, pose.y, pose.size / 2) < 0.06
 
     def _is_alone(self, pose: Pose) -> bool:
         scene = self._scene
@@ -121,16 +144,22 @@ class Matching:
         if agree(track.code(1), sighting.code):
             return cost
         # A card not yet reported hears the other side. Otherwise this may be the next card.
-        is_open = track.code(3) == UNREAD and not track.has_new_face(self._scene)
-        return _DISPUTED + cost if is_open and cost < 1 else _NEVER
+        if track.lying:
+            is_open = track.code(3) == UNREAD and not track.has_new_face(self._scene)
+            hears = is_open or track.is_as_it_lay(self._scene)
+        else:
+            hears = track.code(3) == UNREAD or track.code(1)[0] == sighting.code[0]
+        return _DISPUTED + cost if hears else _NEVER
 
     def _moving_cost(self, track: Track, pose: Pose) -> float:
         scene = self._scene
-        if track in self.in_place:
-            is_its = all(same_card(corner.pose, pose) for corner in track.corners)
+        known = [corner.pose for corner in track.corners if corner.picture is not None]
+        # No felt shows when a card slides off a pile, so there a step may be its own.
+        may_have_moved = track.may_have_left(scene) or track.touched or track.was_on_top
+        is_undisturbed = known and not may_have_moved
+        if track in self.in_place or is_undisturbed:  # so this is another corner, or its twin's
+            is_its = all(same_card(corner, pose) for corner in known)
             return _OTHER_CORNER if is_its and not track.has_new_face(scene) else _NEVER
-        if not (track.may_have_left(scene) or track.touched):
-            return _NEVER  # it still lies there, so this is its twin
         costs = [_OTHER_CORNER + self._stray(track, centre_of(pose) - track.centre)]
         for corner in track.corners:
             if turn_between(pose, corner.pose) < 0.8:
@@ -142,8 +171,10 @@ class Matching:
         scene, move = self._scene, centre_of(pose) - track.centre
         if scene.at - track.seen_at > _TURNING_OVER_S:
             return _NEVER
-        if track.may_have_left(scene) or (track.touched and not track.face_up):
+        if track.may_have_left(scene):
             return _ARRIVING + self._stray(track, move, leeway=0.6) / 4
+        if track.touched and not track.face_up:  # turned over
+            return _OTHER_CORNER + self._stray(track, move)
         if track.has_new_face(scene) or math.hypot(*move) > 0.8 * track.reach:
             return _NEVER  # another card is laid on it
         return _OTHER_CORNER
@@ -160,14 +191,21 @@ class Matching:
         others = self.matches[track].sightings if track in self.matches else []
         return all(
             same_card(other.pose, sighting.pose)
-            and (cost == _IN_PLACE or self._joined(other, sighting))
+            and (cost == _IN_PLACE or not self._apart(other, sighting))
             for other in others
         )
 
-    def _joined(self, one: Sighting, other: Sighting) -> bool:
-        """False if a strip of felt shows between two indices, as between twins side by side."""
-        places = np.linspace((one.x, one.y), (other.x, other.y), 24)[4:-4]
-        return not 0 < sum(self._scene.cover(x, y, 0) < 0.3 for x, y in places) < 8
+    def _apart(self, one: Sighting, other: Sighting) -> bool:
+        """Whether felt shows between two indices, as it does between twins side by side."""
+        first, second = (
+            {
+                n
+                for n, it in enumerate(self._scene.outlines)
+                if it.sure and contains(it.corners, x, y)
+            }
+            for x, y in ((one.x, one.y), (other.x, other.y))
+        )
+        return bool(first and second) and first.isdisjoint(second)
 
     def _place_stray(self, sighting: Sighting) -> None:
         pose = sighting.pose
@@ -176,7 +214,7 @@ class Matching:
                 match.sightings.append(sighting)
                 return
         near = [it for it in self._tracks if math.dist(it.centre, pose[:2]) < 1.5 * it.reach]
-        if (near and sighting.code == UNREAD) or any(self._was_there(it, pose) for it in near):
+        if near and sighting.code == UNREAD:
             return
         track = self._start(centre_of(pose), 2.5 * pose.size)
         track.rival = any(self._is_on(it, pose) for it in near)
@@ -196,12 +234,6 @@ class Matching:
             for outline in self._scene.outlines
         )
 
-    def _was_there(self, track: Track, pose: Pose) -> bool:
-        """Whether this mark was in view when a card came to rest: on it, or on one below."""
-        if track.lying is None or not track.named:
-            return False
-        return self._scene.change(track.lying.picture, pose.x, pose.y, pose.size / 2) < 0.06
-
     def _is_on(self, track: Track, pose: Pose) -> bool:
         """Whether it lies on a card already read, with no sign of another card there."""
         if not track.named or track.has_new_face(self._scene):
@@ -214,8 +246,9 @@ class Matching:
         if track in self.matches:
             places = [(it.x, it.y) for it in self.matches[track].sightings]
             return any(contains(outline.corners, *it, margin=0.1 * track.reach) for it in places)
-        is_there = track in self.in_place or not track.may_have_left(self._scene)
-        return is_there and contains(outline.corners, *track.centre, margin=0.3 * track.reach)
+        is_there = track in self.in_place or not track.may_have_left(self._scene, _MOVED_OFF)
+        x, y = track.centre
+        return is_there and contains(outline.corners, x, y, margin=0.3 * track.reach)
 
     def _is_its_own(self, track: Track, outline: Outline) -> bool:
         """Rather than that of a pile, or of two cards that touch."""
@@ -224,7 +257,7 @@ class Matching:
         return not track.lying and (not track.corners or outline.reach < 1.3 * track.reach)
 
     def _outline_cost(self, track: Track, outline: Outline) -> float:
-        if track in self.in_place or not track.may_have_left(self._scene):
+        if track in self.in_place or not track.may_have_left(self._scene, _MOVED_OFF):
             return _NEVER
         if outline.whole and not 0.55 < outline.reach / track.reach < 2.2:
             return _NEVER

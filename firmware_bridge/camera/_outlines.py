@@ -14,10 +14,14 @@ _SPECK = np.ones((3, 3), np.uint8)
 
 class Outline(NamedTuple):
     corners: Picture  # four rows of x and y
-    cut: bool  # by the picture's edge
+    extent: Picture  # its least and its greatest x and y; NaN where the picture's edge cuts it
     whole: bool  # it has the shape of one card
     face_up: bool
     sure: bool  # enough to begin following a card by, rather than just to keep up with one
+
+    @property
+    def cut(self) -> bool:
+        return bool(np.isnan(self.extent).any())
 
     @property
     def centre(self) -> Picture:
@@ -27,6 +31,15 @@ class Outline(NamedTuple):
     @property
     def reach(self) -> float:
         return math.dist(self.corners[0], self.corners[2]) / 2
+
+    def move_from(self, earlier: "Outline") -> Picture:
+        """Goes by the sides that both show: the picture's edge stays put as a card crosses it."""
+        moves = self.extent - earlier.extent
+        sides = np.maximum(np.isfinite(moves).sum(axis=0), 1)
+        return np.array(np.nansum(moves, axis=0) / sides)
+
+    def enlarged(self, times: float) -> "Outline":
+        return self._replace(corners=(self.corners + 0.5) * times, extent=self.extent * times)
 
 
 def contains(corners: Picture, x: float, y: float, margin: float = 0) -> bool:
@@ -53,7 +66,9 @@ def outlines_of(patch: Picture, picture: Picture, skin: Picture) -> list[Outline
     entire = _outline(patch, picture, skin, least_fill=0.9)
     if entire is not None and entire.sure:
         return [entire]
-    rest = cv2.morphologyEx(cv2.subtract(filled(patch, picture), skin), cv2.MORPH_OPEN, _SPECK)
+    # Red ink has specks of that colour, and a hand has a fringe that is not of it.
+    hand = cv2.dilate(cv2.morphologyEx(skin, cv2.MORPH_OPEN, _SPECK), _SPECK) | skin
+    rest = cv2.morphologyEx(cv2.subtract(filled(patch, picture), hand), cv2.MORPH_OPEN, _SPECK)
     parts = (_outline(part, picture, skin, least_fill=0.68) for part in contours_in(rest))
     found = [outline for outline in parts if outline is not None]
     return found if found or entire is None else [entire]
@@ -73,15 +88,17 @@ def _outline(
         return None
     left, top, width, height = cv2.boundingRect(hull)
     rows, columns = picture.shape[:2]
-    cut = min(left, top, columns - left - width, rows - top - height) <= 0
+    extent = np.array([(left, top), (left + width, top + height)], float)
+    extent[extent == ((0, 0), (columns, rows))] = np.nan
+    cut = bool(np.isnan(extent).any())
     square = hull_area > 0.86 * short * long  # a chip fills 79% of its box
-    face_up, skinny = _is_face(picture[inside]), skin[inside].mean() / 255
+    face_up, skinny = _is_face(picture[inside]), float(skin[inside].mean()) / 255
     whole = not cut and square and 1.12 < long / short < 2.1 and (face_up or skinny < 0.6)
     if not whole and skinny > 0.25:
         return None
     # What the picture's edge cuts may be a sleeve, unless it has a card's face.
     sure = whole or (cut and face_up and square and area > 0.9 * hull_area)
-    return Outline(cv2.boxPoints(box), cut, whole, face_up, sure)
+    return Outline(cv2.boxPoints(box), extent, whole, face_up, sure)
 
 
 def _is_face(pixels: Picture) -> bool:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -36,10 +37,13 @@ class Track:
         self.bare_since: float | None = None
         self.under: Track | None = None
         self.laid: tuple[Picture, Scene] | None = None  # where it came to rest on other cards
-        self.carries: set[str] = set()  # the codes of a pile that is being swept away with it
+        self.carries: set[str] = (
+            set()
+        )  # the codes of the cards under it, which may be swept with it
         self.rival = False  # it may be a misreading of a card that was read in this place
         self.lying: Scene | None = None  # the scene in which it came to rest
         self.touched = False  # by a hand, since it was last seen
+        self.was_on_top = False  # of a pile, with nothing over it, in the last frame
         self.strange_looks = 0  # at something else that lies in its place
         self.reported: str | None = None
         self.crop: Picture | None = None
@@ -67,6 +71,8 @@ class Track:
         """Whether it is a card beyond doubt, read or not."""
         looks = self._looks
         if looks["whole"] >= 2 or looks["sure"] >= 3 or looks["pair"] >= 2:
+            return True
+        if looks["whole"] and looks["face"] >= 4:
             return True
         if self.rival:
             return False
@@ -113,10 +119,15 @@ class Track:
             for pose, picture in self.corners
         )
 
-    def may_have_left(self, scene: Scene) -> bool:
+    def may_have_left(self, scene: Scene, part: float = 0.04) -> bool:
         """False while no felt shows where it came to rest, whatever else has come over it."""
         x, y = self.centre
-        return self.lying is None or scene.vacated(self.lying, x, y, 1.2 * self.reach) > 0.04
+        return self.lying is None or scene.vacated(self.lying, x, y, 1.2 * self.reach) > part
+
+    def is_as_it_lay(self, scene: Scene) -> bool:
+        """Whether nothing at all has changed where it lies."""
+        x, y = self.centre
+        return bool(self.lying and scene.change(self.lying.picture, x, y, self.reach) < 0.002)
 
     def has_new_face(self, scene: Scene) -> bool:
         """Whether something wider than a chip, and no hand, has come where it lies."""
@@ -140,17 +151,41 @@ class Track:
         ]
         self.corners = [*(Corner(pose, scene.picture) for pose in poses), *others][:4]
         self.outline = outline
-        across = [pose for pose in poses if turn_between(pose, poses[0]) > 2]
-        if across:
-            far = max(across, key=lambda pose: math.dist(pose[:2], poses[0][:2]))
-            self.centre = np.add(far[:2], poses[0][:2]) / 2
-            self.reach = (math.dist(far[:2], poses[0][:2]) + far.size) / 2
-        elif outline is not None and (outline.whole or not self.corners):
+        diagonals = [pair for pair in combinations(poses, 2) if opposite(*pair)]
+        if diagonals:
+            near, far = diagonals[0]
+            self.centre = np.add(near[:2], far[:2]) / 2
+            self.reach = (math.dist(near[:2], far[:2]) + far.size) / 2
+        elif outline is not None and (
+            outline.whole or not self._looks["shape"] + len(self.corners)
+        ):
             self.centre = outline.centre
             self.reach = outline.reach if outline.whole else max(self.reach, outline.reach)
         self.seen_at, self.picture, self.bare_since = scene.at, scene.picture, None
         self.touched = False
         self._count(sightings, outline)
+
+    def follow(self, scene: Scene) -> bool:
+        """Keeps up with a moving card by its pattern, when no index or outline of it is found."""
+        if self.lying or (self.velocity is not None and not self.speed):
+            return False
+        leeway = self.reach * (1 if self.velocity is None else 0.25)
+        ends = np.array([(0, 0), self.travel(scene.at)])
+        moves = np.vstack([ends - leeway, ends + leeway])
+        move = scene.find(self.picture, self.centre, 0.45 * self.reach, moves)
+        if move is None:
+            return False
+        x, y = self.centre + move
+        if scene.cover(x, y, self.reach / 3) < 0.5:
+            return False
+        self._move(move, scene.at)
+        self.seen_at, self.picture, self.bare_since, self.outline = (
+            scene.at,
+            scene.picture,
+            None,
+            None,
+        )
+        return True
 
     def put_on(self, outline: Outline, scene: Scene) -> None:
         """Puts it, unread, on the pile that has this outline."""
@@ -168,7 +203,7 @@ class Track:
         ]
         travel = self.travel(scene.at)
         if outline is not None and self.outline is not None:
-            travel = outline.centre - self.outline.centre
+            travel = outline.move_from(self.outline)
         elif outline is not None and outline.whole:
             travel = outline.centre - self.centre
         # Of four corners, two face the same way: the one nearer the course is this one.
@@ -177,7 +212,9 @@ class Track:
             return min(moves, key=lambda move: min(math.hypot(*move), math.dist(move, travel)))
         if outline is not None:
             return travel if self.outline is not None else outline.centre - self.centre
-        return np.zeros(2) if self.corners else centre_of(poses[0]) - self.centre
+        if not self.corners:
+            return np.subtract(centre_of(poses[0]), self.centre)
+        return np.zeros(2) if self.is_in_place(scene) else travel
 
     def _move(self, move: Picture, at: float) -> None:
         self.centre, self.velocity = self.centre + move, np.zeros(2)
@@ -218,6 +255,12 @@ def same_card(one: Pose, other: Pose) -> bool:
     if turn > math.pi - 0.5:
         return 0.6 < down < 7 and abs(right) < min(1.6 * down, 5.5)
     return turn < 0.35 and 1 < abs(right) < 5 and abs(down) < 0.25 * abs(right)
+
+
+def opposite(one: Pose, other: Pose) -> bool:
+    """Whether two indices lie across a card from each other, so that all of it must be in view."""
+    right, down = one.offset(other.x, other.y)
+    return same_card(one, other) and turn_between(one, other) > 2 and abs(right) > 0.25 * down
 
 
 def agree(code: str, other: str) -> bool:

@@ -48,6 +48,13 @@ class Tracker:
     def undecided(self) -> bool:
         return bool(self._waiting) or any(it.bare_since is not None for it in self._tracks)
 
+    def knows(self, scene: Scene) -> bool:
+        """Whether all that looks like a card in a scene is one that has been read already."""
+        read = [it for it in self._tracks if it.reported not in (None, UNREAD) and not it.under]
+        if self._waiting or not scene.outlines:
+            return False
+        return all(any(_is_outline_of(track, it, scene) for track in read) for it in scene.outlines)
+
     def step(self, frame: Picture, scene: Scene, sightings: Sequence[Sighting]) -> list[Reading]:
         if self._deals_after is None:
             self._deals_after = scene.at + 0.1
@@ -58,12 +65,12 @@ class Tracker:
         for track in list(self._tracks):
             if track in matching.matches:
                 readings += self._see(track, frame, scene, matching.matches[track])
-            elif track in matching.in_place:
+            elif track in matching.in_place and (track.is_card or track.corners):
                 track.seen_at, track.velocity, track.bare_since = scene.at, np.zeros(2), None
-            elif not track.under and _is_gone(track, scene):
-                self._remove(track, scene)
-            elif not track.under:
+            elif not track.under and not track.follow(scene):
                 track.touched |= track.has_hand_on(scene)
+                if _is_gone(track, scene):
+                    self._remove(track, scene)
         for track in [it for it in self._tracks if it.is_card and not it.under]:
             self._mind_pile(track, frame, scene)
         del self._tracks[:-_MOST_TRACKS]
@@ -85,16 +92,17 @@ class Tracker:
         return track
 
     def _see(self, track: Track, frame: Picture, scene: Scene, match: Match) -> Iterator[Reading]:
-        was_hidden = track.touched and not track.may_have_left(scene)
+        had_stayed, was_at = not track.may_have_left(scene), track.centre
         track.see(scene, match.sightings, match.outline)
+        has_jumped = math.dist(was_at, track.centre) > 0.1 * track.reach and track.speed
         merit = sum(it.rank_confidence for it in match.sightings) + 1 / (2 + track.speed)
         if track.reported is None and merit > track.crop_merit:
             track.crop, track.crop_merit = _crop(frame, track), merit
         if track.reported == UNREAD and (code := track.code(_SURE_FRAMES)) != UNREAD:
             track.reported = code
             yield Reading("value", code, ref=track.number)
-        elif track.reported and was_hidden and track.speed and match.sightings:
-            yield Reading("repeat", track.reported)  # a hand moved it, or laid its twin on it
+        elif track.reported and had_stayed and has_jumped and match.sightings:
+            yield Reading("repeat", track.reported)  # it was moved, or its twin was laid on it
 
     def _remove(self, track: Track, scene: Scene) -> None:
         self._leave_pile(track, scene)
@@ -104,10 +112,13 @@ class Tracker:
         """Keeps account of which cards lie on which."""
         if track.under or track not in self._tracks:
             return
+        track.was_on_top = bool(track.laid) and track.is_as_it_lay(scene)
         if track.laid and math.dist(track.laid[0], track.centre) > track.reach / 2:
             self._leave_pile(track, scene)
         elif track.lying is None:
-            if track.seen_at == scene.at > track.moved_at:
+            # One that is being uncovered must wait until the other card is clear of it.
+            has_landed = scene.at - track.moved_at < _DOUBT_S or scene.still
+            if has_landed and track.seen_at == scene.at > track.moved_at:
                 self._lay(track, scene)
         elif scene.still and track.has_new_face(scene) and (pile := _outline_over(track, scene)):
             # A card has no outline of its own on a pile, but the pile's face is not what it was.
@@ -118,17 +129,28 @@ class Tracker:
             track.strange_looks = 0
 
     def _lay(self, top: Track, scene: Scene) -> None:
-        top.lying, top.carries = scene, set()
-        for track in self._tracks[: self._tracks.index(top)]:
+        top.lying = scene
+        # The list is kept in the order in which cards came to lie.
+        self._tracks.remove(top)
+        self._tracks.append(top)
+        for track in self._tracks[:-1]:
             near = math.dist(track.centre, top.centre) < 1.2 * top.reach
-            if near and track.is_card and not track.under:
+            if (
+                near
+                and track.is_card
+                and not track.under
+                and (track.lying or track.number < top.number)
+            ):
                 track.under, top.laid = top, (top.centre, scene)
+        top.carries = {it.code(1) for it in self._tracks if it.under and it.top is top} - {UNREAD}
 
     def _lay_unread(self, track: Track, pile: Outline, frame: Picture, scene: Scene) -> None:
         later = [
             other
-            for other in self._tracks[self._tracks.index(track) + 1 :]
-            if other.stray(track.centre - other.centre, scene.at) < (1.5 if other.lying else 3)
+            for other in self._tracks
+            if other.number > track.number
+            and not other.under
+            and other.stray(track.centre - other.centre, scene.at) < (1.5 if other.lying else 3)
         ]
         if any(other.lying or (other.is_card and other.seen_at == scene.at) for other in later):
             track.lying = scene  # a card that is known has come to overlap it
@@ -145,9 +167,9 @@ class Tracker:
         (x, y), before = top.laid
         top.laid, pile = None, [it for it in self._tracks if it.under and it.top is top]
         if scene.vacated(before, x, y, 1.2 * top.reach) > 0.3 or top.bare_since is not None:
-            top.carries = {it.code(1) for it in pile} - {UNREAD}
             self._tracks = [it for it in self._tracks if it not in pile]
             return
+        top.carries = set()
         for track in pile:
             if track.under is top:
                 track.under, track.lying, track.seen_at = None, None, scene.at
@@ -199,6 +221,13 @@ def _is_gone(track: Track, scene: Scene) -> bool:
     if track.bare_since is None:
         track.bare_since = scene.at
     return scene.at - track.bare_since >= _GONE_S
+
+
+def _is_outline_of(track: Track, outline: Outline, scene: Scene) -> bool:
+    if track.lying and scene.still:
+        return contains(outline.corners, *track.centre) and not track.has_new_face(scene)
+    on_course = track.stray(outline.centre - track.centre, scene.at) < 0.4
+    return on_course and outline.sure and outline.reach < 1.25 * track.reach
 
 
 def _outline_over(track: Track, scene: Scene) -> Outline | None:

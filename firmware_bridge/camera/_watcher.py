@@ -15,6 +15,7 @@ Sight = Callable[[Picture], Sequence[Sighting]]
 _SCENE_PIXELS = 224  # along the longer side
 _MOVED = 0.001  # the part of a scene that changes when anything of interest moves
 _STILL_LOOKS = 6  # at a scene that has come to rest, before it is left alone
+_SPARING = 4  # cards that have been read are read again in only one frame of so many
 _IDLE_S = 1
 
 
@@ -45,14 +46,15 @@ class Watcher:
         sightings: Sequence[Sighting] = ()
         if self._looks_left:
             self._looks_left -= 1
-            sightings = self.sightings = self._look(frame, self._scene)
+            self._looks += 1
+            if self._looks % _SPARING == 0 or not self.tracker.knows(self._scene):
+                sightings = self.sightings = self._look(frame, self._scene)
         return self.tracker.step(frame, self._scene, sightings)
 
     def _idle_s(self) -> float:
         return _IDLE_S / 4 if self.tracker.undecided else _IDLE_S
 
     def _look(self, frame: Picture, scene: Scene) -> Sequence[Sighting]:
-        self._looks += 1
         # A card that lay there from the start is part of the felt, as far as the scene knows.
         if self._looks <= _STILL_LOOKS or self.tracker.places or share(scene.covered) > _MOVED:
             return self._sight(frame)

@@ -23,7 +23,7 @@ from tests.firmware_bridge.camera.films import GREEN, RATE, Card, Film, Thing, f
 
 DECKS = "predrag", "guillex7", "bidly"  # the folders with a whole deck, a card to a picture
 WAYS = "passing", "pausing", "piling", "cutting"
-FELTS = GREEN, (120, 70, 25), (45, 35, 115), GREEN, (150, 165, 160)
+FELTS = GREEN, (120, 70, 25), (45, 35, 115), GREEN, (62, 58, 56)
 SIZE = 1280, 720
 FAULTS = "wrong rank", "wrong suit", "missed", "extra", "??", "rank only"
 
@@ -126,7 +126,7 @@ def main(cards=2016) -> None:
     decks = {name: load_deck(Path(folder), name) for name in DECKS}
     tallies = {name: Counter() for name in (*WAYS, *DECKS, "all")}
     print("Composed video. Target: no wrong rank, none missed, none extra, at most 0.5% ??")
-    print("A face-down card is right as ??. Speed is by CPU time, with decoding; target 30/s")
+    print("A face-down card is right as ??. Speed is CPU time with decoding; target 30")
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "composed.mp4")
         for w, way in enumerate(WAYS):
@@ -143,8 +143,8 @@ def main(cards=2016) -> None:
         frames = record(path, [[Thing(decks[DECKS[0]][0])]] * 60 * RATE, seed=0)
         read, seconds = timed(path)
     print(
-        f"A card lying still for a minute: read {len(read)} time(s), at {seconds / frames * RATE:.1%}"
-        " of one core. Target: once, under 10%"
+        f"A card that lies for a minute: {len(read)} read, at {seconds / frames * RATE:.1%}"
+        " of one core. Target: 1, under 10%"
     )
 
 

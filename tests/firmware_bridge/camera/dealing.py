@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.firmware_bridge.camera.films import SKIN, Thing, held, slide
+from tests.firmware_bridge.camera.films import RATE, SKIN, Thing, held, slide
 
 _SKINS = SKIN, (165, 185, 230), (55, 80, 125)
 _FASTEST = 10  # frames a card: three cards a second
@@ -15,16 +15,19 @@ class Dealer:
         self._size = self._chance.uniform(0.45, 0.7)
         self._skin = _SKINS[seed % len(_SKINS)]
 
-    def passing(self, cards):
+    def passing(self, cards, exposure_ms=(1, 2.5)):
         """Each crosses the picture without stopping, as at a shoe's mouth."""
         for card in cards:
             _, y, degrees = self._spot()
             frames = self._chance.choice((_FASTEST, _FASTEST, 14, 20, 30))
-            # A card that never stops needs a short exposure: 2 to 5 ms.
-            shutter = self._chance.uniform(0.06, 0.15)
+            shutter = self._chance.uniform(*exposure_ms) / 1000 * RATE
             start, end = (-_OUTSIDE, y, degrees - 8), (_OUTSIDE, y, degrees + 8)
             yield from self._carried(self._slide(card, start, end, frames, shutter))
             yield from self._interval([])
+
+    def smearing(self, cards):
+        """The same, at an exposure too long for a card that never stops."""
+        return self.passing(cards, exposure_ms=(5, 10))
 
     def pausing(self, cards):
         """Each stops at a reading spot, and goes on or back."""

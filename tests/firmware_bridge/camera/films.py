@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from firmware_bridge.camera._faces import HEIGHT, WIDTH, card_back, card_face
+from firmware_bridge.camera._faces import HEIGHT, WIDTH, card_face
 from firmware_bridge.camera._recognizer import Sighting
 
 RATE = 30
@@ -30,7 +30,11 @@ def unreadable():
 
 
 def face_down():
-    return Card("??", card_back())
+    back = np.full((HEIGHT, WIDTH, 3), 242, np.uint8)
+    field = back[14:-14, 14:-14]
+    rows, columns = np.indices(field.shape[:2])
+    field[((rows + columns) % 14 > 1) & ((rows - columns) % 14 > 1)] = 140, 70, 30
+    return Card("??", back)
 
 
 class Thing(NamedTuple):

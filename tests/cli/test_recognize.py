@@ -1,0 +1,118 @@
+"""`recognize`, on good files and bad."""
+
+import json
+import struct
+import zlib
+
+import cv2
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+from dealer_assist.cli import main
+from tests.firmware_bridge.camera.recordings import FILM, picture_of, write_video
+
+
+@pytest.fixture(autouse=True)
+def in_scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cv2.imwrite("king.jpg", picture_of("KH"))
+
+
+def recognize(*arguments):
+    return CliRunner().invoke(main, ["recognize", *arguments], catch_exceptions=False)
+
+
+def cards_in(*arguments):
+    result = recognize(*arguments, "--format", "jsonl")
+    assert result.exit_code == 0, result.stderr
+    return [json.loads(line)["cards"] for line in result.stdout.splitlines()]
+
+
+def png_claiming(side):
+    def chunk(data):
+        return struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
+
+    header = b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0)
+    return b"\x89PNG\r\n\x1a\n" + chunk(header) + chunk(b"IDAT")
+
+
+def test_pictures_give_their_cards_and_videos_the_cards_in_order():
+    cv2.imwrite("felt.png", FILM.frame([]))
+    write_video("deal.mp4", "9D", "9D", "??", "AS")
+    assert recognize("king.jpg", "felt.png", "deal.mp4").stdout.splitlines() == [
+        "king.jpg  KH",
+        "felt.png  no cards",
+        "deal.mp4  9D 9D ?? AS",
+    ]
+
+
+def test_json_has_the_file_and_its_cards():
+    result = recognize("king.jpg", "--format", "jsonl")
+    assert json.loads(result.stdout) == {"file": "king.jpg", "cards": ["KH"]}
+
+
+def test_face_down_cards_and_part_of_the_picture_can_be_left_out():
+    write_video("deal.avi", "??", "AS", codec="MJPG")
+    assert cards_in("deal.avi", "--no-burns-read") == [["AS"]]
+    assert cards_in("deal.avi", "king.jpg", "--region", "0.75,0,0.25,1") == [[], []]
+
+
+def test_a_file_is_known_by_what_it_holds(tmp_path):
+    king = Image.open("king.jpg")
+    king.convert("CMYK").save("cmyk.jpg")
+    king.convert("RGBA").save("alpha.mp4", "PNG")
+    Image.fromarray(np.asarray(king.convert("L")).astype(np.uint16) * 257).save("deep.png")
+    write_video(tmp_path / "deal.mkv", "AS").rename("deal.jpg")
+    read = cards_in("cmyk.jpg", "alpha.mp4", "deep.png", "deal.jpg")
+    assert [[card[0] for card in cards] for cards in read] == [["K"], ["K"], ["K"], ["A"]]
+
+
+def test_annotating_writes_new_files_and_never_over_the_original(tmp_path):
+    original = (tmp_path / "king.jpg").read_bytes()
+    write_video("deal.mp4", "AS", "??")
+    recognize("king.jpg", "deal.mp4", "--annotate", ".")
+    written = sorted(path.name for path in tmp_path.glob("*-*.jpg"))
+    assert written == ["deal-0001-AS.jpg", "deal-0002-xx.jpg", "king-2.jpg"]
+    assert (tmp_path / "king.jpg").read_bytes() == original
+    assert cv2.absdiff(cv2.imread("king.jpg"), cv2.imread("king-2.jpg")).max() > 100
+
+
+@pytest.mark.parametrize(
+    ("make", "words"),
+    [
+        (lambda path: None, "No such file"),
+        (lambda path: path.mkdir(), "not a file"),
+        (lambda path: path.write_bytes(b""), "empty"),
+        (lambda path: path.write_text("AS KH\n" * 500), "no picture or video"),
+        (lambda path: path.write_bytes(path.with_name("king.jpg").read_bytes()[:3000]), "damaged"),
+        (lambda path: path.write_bytes(png_claiming(9500)), "too large"),
+        (lambda path: path.write_bytes(png_claiming(60_000)), "too large"),
+        (lambda path: path.write_bytes(b"\0\0\0\x18ftypisom" + bytes(500)), "video is damaged"),
+    ],
+)
+def test_a_bad_file_gets_one_clear_line_and_the_others_are_read(tmp_path, capfd, make, words):
+    make(tmp_path / "bad.txt")
+    result = recognize("bad.txt", "king.jpg")
+    assert (result.exit_code, result.stdout) == (2, "king.jpg  KH\n")
+    (message,) = result.stderr.splitlines()
+    assert message.startswith("bad.txt: ")
+    assert words in message
+    assert capfd.readouterr().err == ""  # nothing from OpenCV or FFmpeg
+
+
+def test_a_video_cut_short_gives_its_first_cards_and_says_that_it_is(tmp_path):
+    video = write_video(tmp_path / "deal.avi", "AS", "KH", "9D", "2C", codec="MJPG")
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 3])
+    result = recognize("deal.avi", "--format", "jsonl")
+    partial = json.loads(result.stdout)
+    assert (result.exit_code, partial["cards"][0]) == (2, "AS")
+    assert "later cards are missing" in partial["error"]
+
+
+@pytest.mark.parametrize("region", ["1,2", "a,b,c,d", "0.5,0,0.6,1"])
+def test_a_bad_region_is_explained(region):
+    result = recognize("king.jpg", "--region", region)
+    assert result.exit_code == 2
+    assert "fractions" in result.stderr

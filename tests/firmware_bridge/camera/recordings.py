@@ -1,0 +1,61 @@
+"""Small videos and pictures for the real recogniser, and a reader on a thread."""
+
+import queue
+import threading
+from contextlib import contextmanager
+
+import cv2
+
+from tests.firmware_bridge.camera.films import RATE, Film, Thing, drawn, face_down
+
+FILM = Film(640, 360)
+
+
+def frames_of(*cards, beside=()):
+    """Each card is shown for a moment, left of the middle. `??` is face down."""
+    yield from [FILM.frame(list(beside))] * 2
+    for code in cards:
+        card = Thing(face_down() if code == "??" else drawn(code), -0.4, 0, 5, 0.8)
+        yield from [FILM.frame([*beside, card])] * 5
+        yield from [FILM.frame(list(beside))] * 4
+
+
+def write_video(path, *cards, codec="mp4v", beside=()):
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), RATE, FILM.size)
+    for frame in frames_of(*cards, beside=beside):
+        writer.write(frame)
+    writer.release()
+    return path
+
+
+def picture_of(code):
+    return FILM.frame([Thing(drawn(code), size=0.8)])
+
+
+@contextmanager
+def running(reader):
+    """Gives an iterator of its readings."""
+    readings = queue.Queue()
+
+    def deliver(some):
+        for reading in some:
+            readings.put(reading)
+        return True
+
+    thread = threading.Thread(target=reader.run, args=(deliver,))
+    thread.start()
+    try:
+        yield iter(readings.get, None)
+    finally:
+        reader.stop()
+        thread.join()
+
+
+def until(kind, readings):
+    """The kinds and texts of the readings, up to the first of this kind."""
+    seen = []
+    for reading in readings:
+        seen.append(reading[:2])
+        if reading.kind == kind:
+            return seen
+    raise AssertionError(seen)

@@ -1,0 +1,179 @@
+"""A camera as a table's reader, with the real recogniser."""
+
+import queue
+import socket
+import threading
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import cv2
+import pytest
+
+from firmware_bridge import DECK, ReaderError
+from firmware_bridge.camera import CameraReader, EmulatedCamera
+from firmware_bridge.camera._faces import card_face
+from firmware_bridge.camera._feed import Frame
+from firmware_bridge.camera._light import picture_warnings
+from firmware_bridge.camera._opencv import Capture
+from firmware_bridge.camera._recognizer import Recognizer, Sighting, distinct_cards
+from tests.firmware_bridge.camera.films import Thing, drawn
+from tests.firmware_bridge.camera.recordings import (
+    FILM,
+    frames_of,
+    picture_of,
+    running,
+    until,
+    write_video,
+)
+
+ONLINE = ("online", "")
+
+
+@contextmanager
+def network_camera():
+    """Motion JPEG over HTTP. Gives its URL, and ways to send pictures and to hang up."""
+    frames = queue.Queue()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+            self.end_headers()
+            with suppress(OSError):
+                for frame in iter(frames.get, b""):
+                    head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(frame)}"
+                    self.wfile.write(head.encode() + b"\r\n\r\n" + frame + b"\r\n")
+
+    def send(pictures):
+        for picture in pictures:
+            frames.put(cv2.imencode(".jpg", picture)[1].tobytes())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/", send, lambda: frames.put(b"")
+        finally:
+            for _ in range(9):
+                frames.put(b"")
+            server.shutdown()
+
+
+def test_a_video_is_played_once_and_then_the_reader_is_offline(tmp_path):
+    reader = CameraReader(str(write_video(tmp_path / "a:b.mp4", "AS", "AS", "??")))
+    with running(reader) as readings:
+        cards = [("card", code) for code in ("AS", "AS", "??")]
+        assert until("offline", readings) == [ONLINE, *cards, ("offline", "The video has ended.")]
+
+
+def test_a_stream_that_drops_comes_back_and_its_card_is_not_dealt_again():
+    bare, ace, king = FILM.frame([]), picture_of("AS"), picture_of("KH")
+    with network_camera() as (url, send, hang_up), running(CameraReader(url)) as readings:
+        send([bare] * 5 + [ace] * 5)
+        hang_up()
+        assert until("card", readings)[-2:] == [ONLINE, ("card", "AS")]
+        until("offline", readings)
+        send([cv2.convertScaleAbs(ace, beta=2)] * 5 + [king] * 5)
+        hang_up()
+        assert until("card", readings)[-2:] == [ONLINE, ("card", "KH")]
+
+
+def test_a_dead_stream_does_not_keep_another_camera_from_opening(tmp_path):
+    video = write_video(tmp_path / "a.mp4")
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        opening = threading.Thread(
+            target=Capture, args=(f"http://127.0.0.1:{mute.getsockname()[1]}/",)
+        )
+        opening.start()
+        with mute.accept()[0]:
+            assert Capture(str(video)).is_open
+            assert opening.is_alive()
+        opening.join()
+
+
+def test_a_camera_that_is_not_plugged_in_is_offline():
+    with running(CameraReader("/dev/v4l/by-id/no-such-camera")) as readings:
+        assert "can't be reached" in until("offline", readings)[0][1]
+
+
+def test_a_reader_stopped_before_it_runs_returns_at_once():
+    with EmulatedCamera() as camera:
+        reader = camera.reader()
+    heard = []
+    reader.run(heard.append)
+    assert heard == []
+
+
+def test_cards_outside_the_region_are_ignored(tmp_path):
+    video = write_video(tmp_path / "a.mp4", "KH", beside=[Thing(drawn("AS"), 0.5, size=0.8)])
+    with running(CameraReader(str(video), region=(0, 0, 0.5, 1))) as readings:
+        assert until("offline", readings)[:-1] == [ONLINE, ("card", "KH")]
+
+
+@pytest.mark.parametrize("region", [(0.6, 0, 0.6, 1), (0, 0, 0.01, 1), (float("nan"), 0, 1, 1)])
+def test_a_region_must_lie_in_the_picture(region):
+    with pytest.raises(ReaderError, match="inside the picture"):
+        CameraReader("0", region=region)
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"region": [0, 0]}', '{"region": ["a", 0, 1, 1]}'])
+def test_a_damaged_region_file_is_refused_rather_than_read_the_whole_table(tmp_path, text):
+    (path := tmp_path / "camera.json").write_text(text)
+    with pytest.raises(ReaderError, match="aim the camera again"):
+        CameraReader("0").keep_region_in(path)
+
+
+def test_the_emulated_camera_reads_what_is_drawn():
+    with EmulatedCamera() as camera, running(camera.reader()) as readings:
+        for card in ("TD", "TD", "??", "QC"):
+            camera.draw(card)
+        assert [until("card", readings)[-1][1] for _ in range(4)] == ["TD", "TD", "??", "QC"]
+
+
+def test_every_emulated_card_is_legible():
+    recognizer = Recognizer()
+    assert [distinct_cards(recognizer.sight(card_face(card))) for card in DECK] == [
+        [it] for it in DECK
+    ]
+
+
+def test_aiming_deals_no_card_and_lapses_if_nobody_looks():
+    now = [0]
+
+    class Feed:
+        is_live = True
+
+        def __init__(self):
+            self.frames = enumerate(frames_of("AS", "KH"))
+
+        def next(self):
+            number, picture = next(self.frames, (None, None))
+            now[0] = 9 * int(number is None or number > 10)
+            return None if number is None else Frame(picture, number / 30, 0)
+
+        def stop(self):
+            pass
+
+    reader, heard = CameraReader(Feed(), clock=lambda: now[0]), []
+    reader.set_aiming(True)
+    reader.run(heard.extend)
+    assert "being aimed" in heard[0].text
+    assert [reading[:2] for reading in heard[1:]] == [ONLINE, ("card", "KH")]
+    assert reader.view() is None  # every frame arrived before the aiming began
+
+
+@pytest.mark.parametrize(
+    ("spoil", "warnings"),
+    [
+        (lambda picture: picture, []),
+        (lambda _: FILM.frame([]), []),
+        (lambda picture: cv2.GaussianBlur(picture, (0, 0), 3.5), ["blur"]),
+        (lambda picture: picture // 6, ["dark"]),
+        (lambda picture: cv2.circle(picture, (320, 180), 70, (255, 255, 255), -1), ["glare"]),
+    ],
+)
+def test_a_bad_picture_is_warned_of(spoil, warnings):
+    assert picture_warnings(spoil(picture_of("8C")), []) == warnings
+
+
+def test_an_index_too_small_to_rely_on_is_warned_of():
+    assert picture_warnings(picture_of("8C"), [Sighting("8C", 1, 1, 9, 9, 15, 0)]) == ["small"]

@@ -1,0 +1,250 @@
+"""From frames to cards dealt. The frames are real, and the recogniser follows a script."""
+
+import cv2
+import numpy as np
+import pytest
+
+from firmware_bridge.camera._watcher import Watcher
+from tests.firmware_bridge.camera.dealing import Dealer
+from tests.firmware_bridge.camera.films import (
+    RATE,
+    Film,
+    Thing,
+    drawn,
+    face_down,
+    held,
+    slide,
+    unreadable,
+)
+
+ACE, KING, NINE = drawn("AS"), drawn("KH"), drawn("9D")
+LEFT, MIDDLE, RIGHT = (-1.2, 0, 0), (0, 0, 0), (1.2, 0, 0)
+BARE = [[]] * 4
+FILM = Film(320, 180)
+
+
+class Table:
+    """`read` turns the frame's number and its true sightings into the recogniser's."""
+
+    def __init__(self, read=lambda _, sightings: sightings, *, burns_read=True, deals_first=True):
+        self.readings, self.looks, self.number = [], 0, 0
+        self._read, self._things = read, []
+        self._watcher = Watcher(self._sight, burns_read=burns_read, deals_first=deals_first)
+
+    def show(self, *scripts, spoil=lambda _, frame: frame):
+        for self._things in (things for script in scripts for things in script):
+            frame = spoil(self.number, FILM.frame(self._things))
+            self.readings += self._watcher.watch(frame, self.number / RATE)
+            self.number += 1
+        return self
+
+    @property
+    def cards(self):
+        return [reading.text for reading in self.readings if reading.kind == "card"]
+
+    @property
+    def kinds(self):
+        return [reading.kind for reading in self.readings]
+
+    def _sight(self, _frame):
+        self.looks += 1
+        return self._read(self.number, FILM.sightings(self._things))
+
+
+def moving(what, start, end, frames=10, *, over=()):
+    return [[*over, thing] for thing in slide(what, start, end, frames, shutter=0.1)]
+
+
+def passing(card):
+    return moving(card, LEFT, RIGHT)
+
+
+def lying(*things, frames=8):
+    return [list(things)] * frames
+
+
+def hand_over(*things):
+    return moving("hand", (1.4, -0.7, 0), (-1.4, -0.7, 0), 20, over=things)
+
+
+def misread(sightings, code):
+    return [sighting._replace(code=code) for sighting in sightings]
+
+
+def test_cards_are_reported_in_order_each_with_a_small_picture():
+    table = Table().show(BARE, passing(ACE), passing(KING), passing(NINE), BARE)
+    assert table.cards == ["AS", "KH", "9D"]
+    for reading in table.readings:
+        crop = cv2.imdecode(np.frombuffer(reading.picture, np.uint8), cv2.IMREAD_COLOR)
+        assert max(crop.shape) <= 320
+        assert (crop.min(axis=2) > 200).mean() > 0.2  # paper
+
+
+def test_a_card_is_reported_on_the_third_frame_that_agrees():
+    table = Table().show(BARE, lying(Thing(ACE), frames=2))
+    assert table.cards == []
+    assert table.show(lying(Thing(ACE), frames=1)).cards == ["AS"]
+
+
+def test_a_card_that_lingers_is_one_card_and_costs_no_more_looks():
+    table = Table().show(BARE, moving(ACE, LEFT, MIDDLE), lying(Thing(ACE)))
+    looks = table.looks
+    assert table.show(lying(Thing(ACE), frames=8 * RATE)).looks == looks
+    assert table.show(moving(ACE, MIDDLE, RIGHT), BARE).cards == ["AS"]
+
+
+def test_a_card_whose_reading_flickers_is_one_card():
+    def flicker(number, sightings):
+        return sightings[number % 2 :][:1] if number % 12 < 4 else []
+
+    assert Table(flicker).show(BARE, moving(ACE, LEFT, RIGHT, 60), BARE).cards == ["AS"]
+
+
+def test_a_card_that_two_spoilt_frames_hide_is_one_card():
+    table = Table().show(BARE, lying(Thing(ACE)), BARE[:2], lying(Thing(ACE)), BARE)
+    assert table.cards == ["AS"]
+
+
+def test_twins_at_three_a_second_are_each_a_card():
+    assert Table().show(BARE, *[passing(ACE)] * 3, BARE).cards == ["AS"] * 3
+
+
+def test_a_twin_in_the_very_same_place_is_another_card():
+    assert Table().show(*[lying(Thing(ACE)), BARE] * 3).cards == ["AS"] * 3
+
+
+def test_twins_in_view_together_are_two_cards():
+    first, second = (slide(ACE, (x, 0, 0), (x + 3, 0, 0), 24, shutter=0.1) for x in (-1.2, -1.7))
+    assert Table().show(BARE, map(list, zip(first, second, strict=True))).cards == ["AS", "AS"]
+
+
+def test_a_card_that_a_hand_hides_and_shows_again_is_one_card():
+    ace, hand = Thing(ACE), Thing("hand", 0, -0.7)
+    table = Table().show(BARE, lying(ace), hand_over(ace), lying(ace, hand, frames=60), lying(ace))
+    assert table.kinds == ["card"]
+
+
+def test_a_card_that_moves_under_a_hand_is_a_repeat_for_the_dealer_to_judge():
+    pile = Thing(KING, size=0.7), Thing(ACE)
+    table = Table().show(BARE, lying(pile[0]), lying(*pile), lying(*pile, Thing("hand", 0, -0.7)))
+    table.show(lying(pile[0], Thing(ACE, 0.04, 0.05)))
+    assert [reading[:2] for reading in table.readings[1:]] == [("card", "AS"), ("repeat", "AS")]
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_face_that_passes_unread_is_never_silence(by_hand):
+    places = slide(unreadable(), LEFT, RIGHT, 10)
+    script = [held(place) if by_hand else [place] for place in places]
+    table = Table(burns_read=False).show(BARE, passing(ACE), script, passing(KING), BARE)
+    assert table.cards == ["AS", "??", "KH"]
+
+
+@pytest.mark.parametrize(("burns_read", "cards"), [(True, ["??", "AS"]), (False, ["AS"])])
+def test_a_face_down_card_follows_burns_read(burns_read, cards):
+    table = Table(burns_read=burns_read).show(BARE, passing(face_down()), passing(ACE), BARE)
+    assert table.cards == cards
+
+
+def test_a_card_turned_over_at_the_spot_is_one_card():
+    back, hand = Thing(face_down()), Thing("hand", 0, -0.7)
+    table = Table().show(BARE, moving(back.what, LEFT, MIDDLE), lying(back), lying(back, hand))
+    assert table.show(lying(Thing(ACE, 0.05)), BARE).cards == ["AS"]
+
+
+def test_a_card_that_lies_unread_is_reported_and_its_value_follows():
+    table = Table(lambda number, sightings: sightings if number > 70 else [])
+    assert table.show(BARE, lying(Thing(ACE), frames=70)).cards == ["??"]
+    table.show(moving(ACE, MIDDLE, RIGHT, 20))
+    unread, value = table.readings
+    assert (value.kind, value.text, value.ref) == ("value", "AS", unread.ref)
+
+
+def test_hands_chips_and_changes_of_light_are_no_cards():
+    def lamps(number, frame):
+        return cv2.convertScaleAbs(frame, alpha=(1, 0.6, 1.5)[number // 25 % 3])
+
+    chips = moving("chip", LEFT, MIDDLE), lying(Thing("chip")), moving("chip", MIDDLE, RIGHT)
+    assert Table().show(BARE, hand_over(), *chips, BARE * 10, spoil=lamps).readings == []
+
+
+def test_a_chip_put_on_a_card_is_no_card():
+    table = Table().show(BARE, lying(Thing(ACE)), lying(Thing(ACE), Thing("chip"), frames=60))
+    assert table.cards == ["AS"]
+
+
+def test_one_misread_frame_changes_nothing():
+    table = Table(lambda n, sightings: misread(sightings, "4S") if n == 10 else sightings)
+    assert table.show(BARE, moving(ACE, LEFT, RIGHT, 30), BARE).cards == ["AS"]
+
+
+def test_frames_that_disagree_give_no_rank():
+    table = Table(lambda n, sightings: misread(sightings, "4S") if n % 2 else sightings)
+    assert table.show(BARE, moving(ACE, LEFT, RIGHT, 20), BARE).cards == ["??"]
+
+
+def test_corners_that_disagree_give_no_rank():
+    table = Table(lambda _, sightings: sightings[:1] + misread(sightings[1:], "4S"))
+    assert table.show(BARE, lying(Thing(ACE)), BARE).cards == ["??"]
+
+
+def test_a_rank_seen_in_one_frame_alone_is_not_named():
+    table = Table(lambda n, sightings: sightings if n == 8 else [])
+    assert table.show(BARE, passing(ACE), BARE).cards == ["??"]
+
+
+def test_suits_that_disagree_still_give_the_rank():
+    table = Table(lambda n, sightings: misread(sightings, "AC") if n % 2 else sightings)
+    assert table.show(BARE, passing(ACE), BARE).cards == ["A?"]
+
+
+def test_a_corner_misread_later_is_no_new_card():
+    def smudged(number, sightings):
+        return sightings[:1] + misread(sightings[1:], "4S") if number > 14 else sightings
+
+    assert Table(smudged).show(BARE, moving(ACE, LEFT, RIGHT, 40), BARE).cards == ["AS"]
+
+
+@pytest.mark.parametrize("top", [KING, ACE, unreadable(), face_down()], ids=lambda it: it.code)
+def test_a_card_laid_on_the_last_is_a_new_card(top):
+    first, second = Thing(ACE), Thing(top, 0.06, 0.04, 8)
+    table = Table().show(BARE, lying(first), moving(top, LEFT, second[1:4], 6, over=[first]))
+    assert table.show(lying(first, second, frames=60)).cards == ["AS", top.code]
+
+
+def test_cards_laid_exactly_on_each_other_are_each_a_card():
+    pile = [Thing(card) for card in (ACE, KING, ACE, NINE)]
+    table = Table().show(BARE, *(lying(*pile[: n + 1]) for n in range(4)))
+    assert table.cards == ["AS", "KH", "AS", "9D"]
+
+
+def test_a_pile_that_is_uncovered_or_swept_away_is_not_dealt_again():
+    pile = Thing(ACE, -0.1, -0.05), Thing(KING), Thing(NINE, 0.08, 0.04)
+    table = Table().show(BARE, lying(*pile[:1]), lying(*pile[:2]), lying(*pile), hand_over(*pile))
+    table.show(moving(NINE, pile[2][1:4], RIGHT, over=pile[:2]), lying(*pile[:2]))
+    slides = [slide(it.what, it[1:4], (1.5, it.y, 0), 15, shutter=0.1) for it in pile[:2]]
+    table.show(map(list, zip(*slides, strict=True)), BARE, passing(ACE), BARE)
+    assert table.cards == ["AS", "KH", "9D", "AS"]
+
+
+def test_cards_dealt_to_places_of_their_own_are_each_a_card():
+    row = [Thing(card, x, size=0.5) for card, x in ((ACE, 0.6), (ACE, 0.1), (KING, -0.45))]
+    table = Table().show(BARE)
+    for n, card in enumerate(row):
+        coming = slide(card.what, (card.x, 0.9, 0), card[1:4], 8, size=0.5)
+        table.show(([*row[:n], it] for it in coming), lying(*row[: n + 1]))
+    assert table.show(hand_over(*row), lying(*row), BARE).cards == ["AS", "AS", "KH"]
+
+
+def test_a_card_that_lay_there_before_the_camera_started_is_trouble_not_a_card():
+    table = Table(deals_first=False).show(lying(Thing(ACE)), moving(ACE, MIDDLE, RIGHT), BARE)
+    table.show(passing(KING), BARE)
+    assert (table.kinds, table.cards) == (["trouble", "card"], ["KH"])
+
+
+@pytest.mark.parametrize("way", ["passing", "pausing", "piling", "cutting"])
+def test_a_dealt_run_is_read_by_a_recogniser_that_misses_one_index_in_ten(way):
+    cards = [ACE, ACE, KING, unreadable(), NINE, face_down(), NINE, NINE]
+    chance = np.random.default_rng(0)
+    table = Table(lambda _, sightings: [it for it in sightings if chance.random() > 0.1])
+    table.show(BARE, getattr(Dealer(1), way)(cards), BARE)
+    assert table.cards == [card.code for card in cards]
