@@ -16,11 +16,11 @@ from dealer_assist.game import DealerAssistError, MalformedError
 if TYPE_CHECKING:
     from dealer_assist.pit import Pit
 
-INSTALL_EXTRA = "pip install 'dealer-assist[floor]'"
+INSTALL_EXTRA = "in the checkout: pip install '.[floor]'"
 
 
 def has_extra() -> bool:
-    return all(map(find_spec, ("nats", "nkeys")))
+    return find_spec("nats") is not None
 
 
 @contextmanager
@@ -92,4 +92,4 @@ def _show_count(records: int) -> None:
 
 def _require_extra() -> None:
     if not has_extra():
-        raise DealerAssistError(f"[floor] needs the NATS client: {INSTALL_EXTRA}")
+        raise DealerAssistError(f"[floor] needs the NATS client ({INSTALL_EXTRA})")

@@ -159,7 +159,10 @@ def _tls(settings: FloorSettings) -> ssl.SSLContext | None:
 def _checked_credentials(name: str | None) -> str | None:
     if name is None:
         return None
-    import nkeys
+    try:
+        import nkeys
+    except ImportError:
+        raise FloorError("floor.credentials needs the package nkeys: pip install nkeys") from None
 
     lines = Path(name).read_bytes().split(b"\n")
     with suppress(StopIteration, IndexError, ValueError, nkeys.NkeysError):

@@ -31,9 +31,8 @@ from tests.floor.servers import Cluster, until
 from tests.support import Api, running
 
 _TABLES = int(os.environ.get("DEALER_ASSIST_TABLES", 200))
-_PACED_S = 25
+_OWN_SCREEN_S, _PACED_S = 30, 25
 _BACKLOG = 250  # records for each table: about twenty minutes of real play
-_OWN_CARDS = 2 * _TABLES
 _EVENT = re.compile(rb'data: \{"table":"(\w+)","seq":(\d+)')
 
 
@@ -74,8 +73,8 @@ def _own_screen(folder):
             tables[name] = (shoe, cards(it.api, "1"), stack.enter_context(closing(screen)))
         until(lambda: pit.api.get("/api/v1/tables")["tables"])
 
-        times = defaultdict(list)
-        for _ in range(_OWN_CARDS):
+        times, end = defaultdict(list), time.monotonic() + _OWN_SCREEN_S
+        while time.monotonic() < end:
             for name, (shoe, dealt, screen) in tables.items():
                 card = next(dealt)
                 time.sleep(uniform(0.02, 0.03))
@@ -84,7 +83,7 @@ def _own_screen(folder):
                 shoe.send_bytes(card.encode() + b"\r")
                 screen.wait_for(b'{"table":"1"')
                 times[name].append((time.perf_counter() - began) * 1000)
-    print(f"card to a table's own screen, {_OWN_CARDS} cards each (target: the same)")
+    print(f"card to a table's own screen, {len(times['cluster up'])} cards each (target: the same)")
     for name, ms in times.items():
         print(f"  {name:14}{_spread(ms)}")
 
@@ -138,27 +137,28 @@ def _busy_floor(folder):
                 print(order, file=machine.stdin, flush=True)
             answers = [json.loads(machine.stdout.readline()) for machine in machines]
             dealt = [card for answer in answers for card in answer["cards"]]
-            return dealt, sum(sum(answer["seqs"].values()) for answer in answers)
+            return dealt, sum(answer["records"] for answer in answers)
 
         screen.wait_for(before := deal("pace 2")[1])
         watched = {"pit": [pit.process.pid], "three servers": cluster.pids()}
         used, stored = {name: _cpu_s(it) for name, it in watched.items()}, _stored(cluster)
+        began = time.monotonic()
         dealt, total = deal(f"pace {_PACED_S}")
-        screen.wait_for(total)
-        ms = [(screen.moment_of(table, seq) - began) * 1000 for table, seq, began in dealt]
+        took = screen.wait_for(total) - began
+        ms = [(screen.moment_of(table, seq) - read) * 1000 for table, seq, read in dealt]
         count = total - before
-        print(f"{_TABLES} tables at ten times a real pace: {count / _PACED_S:.0f} records a second")
+        pace = len(dealt) / _PACED_S / _TABLES / (615 / 3600)
+        print(f"{_TABLES} tables at {pace:.1f} times a real pace (target: 10)")
+        print(f"  {count / took:.0f} records a second")
         print(f"  card to pit screen, {len(ms):,} cards: {_spread(ms)}")
         for name, pids in watched.items():
-            print(
-                f"  {name}: {(_cpu_s(pids) - used[name]) / _PACED_S:.0%} of a core, {_mb(pids)} MB"
-            )
+            print(f"  {name}: {(_cpu_s(pids) - used[name]) / took:.0%} of a core, {_mb(pids)} MB")
         print(
             f"  streams: {(_stored(cluster) - stored) / count:.0f} bytes a record, on each server"
         )
 
         cluster.kill()
-        before, total = total, deal(f"rush {_BACKLOG}")[1]
+        before, total = total, deal(f"backlog {_BACKLOG}")[1]
         cluster.start()
         began, first = time.monotonic(), screen.wait_for(before + 1)
         rate = (total - before) / (screen.wait_for(total) - first)

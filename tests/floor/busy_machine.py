@@ -1,70 +1,80 @@
 """A table machine for the floor benchmark: many tables, dealt as its standard input says.
 
-`pace SECONDS` answers with each card's table, seq and moment. `rush RECORDS` deals that many to
-each table as fast as it can. Both go on to give every table's seq.
+`pace SECONDS` deals at ten times a real pace, and answers with each card's table, seq and moment.
+`backlog RECORDS` writes that many for each table straight to the journal, so it has to come last.
 """
 
 import json
 import logging
 import sys
 import time
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
 from dealer_assist.floor import Link
 from dealer_assist.game import Rules, commands
-from dealer_assist.pit import Pit, Request, load_config
+from dealer_assist.journal import Origin
+from dealer_assist.pit import Entries, Pit, Request, load_config
 from dealer_assist.shoelog import simulate
 from firmware_bridge import Reading
 from tests.support import SUPERVISOR
 
-CARDS_A_SECOND = 615 / 3600  # at a real table
+_CARDS_A_SECOND = 10 * 615 / 3600
 
 
-def _cards(table):
-    """Reads one card at each step, and keys what comes before it. Yields when it was read."""
-    for command in simulate(Rules(), int(table.id), seats=7):
+def _card_by_card(table):
+    for command in simulate(Rules(), int(table), seats=7):
         if isinstance(command, commands.Draw):
-            for card in command.cards:
-                began = time.monotonic()
-                table.deliver([Reading("card", card)])
-                yield began
+            yield from (commands.Draw((card,)) for card in command.cards)
         else:
-            table.send(command, Request(SUPERVISOR))
+            yield command
 
 
-def _pace(pit, shoes, seconds):
+def _read_a_card(table, play):
+    """Keys what comes before it. Gives the moment at which it was read."""
+    while not isinstance(command := next(play), commands.Draw):
+        table.send(command, Request(SUPERVISOR))
+    began = time.monotonic()
+    table.deliver([Reading("card", *command.cards)])
+    return began
+
+
+def _pace(pit, plays, seconds):
     cards, random, due = [], Random(), time.monotonic()
-    end, turns = due + seconds, cycle(shoes)
-    while (due := due + random.expovariate(10 * CARDS_A_SECOND * len(shoes))) < end:
+    end, turns = due + seconds, cycle(pit.tables.values())
+    while time.monotonic() < end:
+        due += random.expovariate(_CARDS_A_SECOND * len(plays))
         time.sleep(max(0, due - time.monotonic()))
-        began = next(shoes[id := next(turns)])
-        cards.append((id, pit.tables[id].standing.seq, began))
-    return cards
+        table = next(turns)
+        began = _read_a_card(table, plays[table.id])
+        cards.append((table.id, table.standing.seq, began))
+    return {"cards": cards, "records": sum(it.standing.seq for it in pit.tables.values())}
 
 
-def _rush(pit, shoes, records):
+def _backlog(pit, plays, records):
+    total = 0
     for id, table in pit.tables.items():
-        wanted = table.standing.seq + records
-        while table.standing.seq < wanted:
-            next(shoes[id])
-    return []
+        entries = Entries(table.standing)
+        for command in islice(plays[id], records):
+            entries.command(Origin(pit.clock(), "reader", "reader"), command)
+        pit.journal.append(entries.changes)
+        total += entries.standing.seq
+    return {"cards": [], "records": total}
 
 
 def main() -> None:
     logging.disable()  # the outage is meant
     config = load_config(Path(sys.argv[1]))
     with Pit(config, Path(sys.argv[2])) as pit, Link(pit, config.floor):
-        shoes = {id: _cards(table) for id, table in pit.tables.items()}
-        for id, shoe in shoes.items():  # so that the tables don't all settle together
+        plays = {id: _card_by_card(id) for id in pit.tables}
+        for id, table in pit.tables.items():  # so that the tables don't all settle together
             for _ in range(Random(id).randrange(1, 9)):
-                next(shoe)
+                _read_a_card(table, plays[id])
         for line in sys.stdin:
             order, amount = line.split()
-            cards = {"pace": _pace, "rush": _rush}[order](pit, shoes, int(amount))
-            seqs = {id: table.standing.seq for id, table in pit.tables.items()}
-            print(json.dumps({"cards": cards, "seqs": seqs}), flush=True)
+            answer = {"pace": _pace, "backlog": _backlog}[order](pit, plays, int(amount))
+            print(json.dumps(answer), flush=True)
 
 
 if __name__ == "__main__":

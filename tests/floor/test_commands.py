@@ -159,8 +159,8 @@ def test_what_is_not_installed_is_named_in_one_line(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "nats", None)
     monkeypatch.setattr(shutil, "which", lambda *_args, **_options: None)
     (line,) = run("demo", "--floor").stderr.splitlines()
-    assert "pip install 'dealer-assist[floor]'" in line
+    assert "pip install '.[floor]'" in line
     assert "apt-get install nats-server" in line
     result = run("restore", "--config", "pit.toml", "--table", "1", "--data", tmp_path)
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
-    assert "dealer-assist[floor]" in result.stderr
+    assert ".[floor]" in result.stderr
