@@ -16,7 +16,7 @@ class Due(Struct, frozen=True):
     """A call, and how it stands to what the dealer was told before.
 
     new        It hasn't been called before.
-    done       It was called before the war.
+    done       It was called before the war, and so was any change from `was`.
     unchanged  It was called before a repair, and still holds.
     changed    A repair or a void changed it from `was`, by `difference` to the player.
     """
@@ -34,10 +34,11 @@ def calls(round: Round) -> list[Call]:
     return [call for seat, paid in settle(round).items() for call in _seat_calls(round, seat, paid)]
 
 
-def called_so_far(round: Round) -> tuple[Call, ...]:
-    """The latest call for each wager, with those that an unfinished repair has taken back."""
-    latest = {(call.seat, call.wager): call for call in (*round.called, *_calls_now(round))}
-    return tuple(latest.values())
+def called_so_far(round: Round, *, earliest: bool = False) -> tuple[Call, ...]:
+    """Each wager's latest call, or its earliest noted one, even if a repair has taken it back."""
+    noted, now = round.called, _calls_now(round)
+    in_order = (*now, *noted) if earliest else (*noted, *now)
+    return tuple({(call.seat, call.wager): call for call in in_order}.values())
 
 
 def dues(round: Round) -> list[Due]:
@@ -60,13 +61,16 @@ def _calls_now(round: Round) -> list[Call]:
 
 
 def _due(round: Round, call: Call, was: Call | None) -> Due:
+    warring = () if round.void else round.layout.warring
+    before_the_war = bool(warring) and (call.wager == "tie" or call.seat not in warring)
+    # A difference or a surrender may come just as the war starts: leave time to settle it.
+    war_has_a_card = len(round.cards) > len(round.wagers) + 1
     if was and was != call:
-        return Due(call, "changed", was, total((call.net, None if was.net is None else -was.net)))
-    if call.verb == "surrender":  # it may be the last decision: leave time to collect it
-        before_the_war = len(round.cards) > len(round.wagers) + 1
-    else:
-        before_the_war = call.wager == "tie" or call.seat not in round.layout.warring
-    if round.layout.warring and before_the_war and not round.void and (was or not round.repairing):
+        done = before_the_war and war_has_a_card and not round.repairing
+        difference = total((call.net, None if was.net is None else -was.net))
+        return Due(call, "done" if done else "changed", was, difference)
+    had_time = war_has_a_card or call.verb != "surrender"
+    if before_the_war and had_time and (was or not round.repairing):
         return Due(call, "done")
     return Due(call, "unchanged" if was else "new")
 

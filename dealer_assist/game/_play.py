@@ -206,9 +206,9 @@ def _void(step: Step, _command: commands.Void) -> None:
 
 
 def _begin_repair(round: Round) -> None:
-    # A repair may take several steps, and what shows between them isn't meant to be paid.
-    if not round.repairing:
-        round.called = called_so_far(round)
+    # A repair may take several steps, and a call that one of them changes isn't meant to be paid
+    # before the last. But a call that a step makes for the first time may well be.
+    round.called = called_so_far(round, earliest=round.repairing)
     round.repairing = True
 
 

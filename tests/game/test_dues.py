@@ -78,6 +78,32 @@ def test_what_shows_between_the_steps_of_a_repair_was_never_called():
     assert called(script) == ["1 main pay 30 changed by 20"]
 
 
+def test_what_a_repair_calls_for_the_first_time_is_not_paid_twice():
+    for script in ("card KS ?? 9D; replace 2 QH", "card QH 9D; insert 1 KS"):
+        script = f"bet 1 25; bet 2 10; {script}"
+        assert called(script) == ["1 main pay 25 new", "2 main pay 10 new"]
+        assert called(f"{script}; amend bet 1 50") == [
+            "1 main pay 50 changed by 25",
+            "2 main pay 10 unchanged",
+        ]
+        assert called(f"{script}; void")[0] == "1 main return 0 changed by -25"
+
+
+def test_a_difference_from_before_a_war_is_not_settled_again_after_it():
+    script = "bet 1 25; bet 2 10; card KS 9H 9D; replace 1 2S; war 2"
+    assert called(script) == ["1 main take -25 changed by -50"]
+    assert called(f"{script}; card 2C") == ["1 main take -25 done by -50"]
+    assert called(f"{script}; card 2C 3C 4C AH 5D") == [
+        "1 main take -25 done by -50",
+        "2 main pay 10 new",
+    ]
+
+
+def test_a_repair_after_a_war_shows_its_difference():
+    script = "bet 1 25; bet 2 10; card KS 9H 9D; war 2; card 2C 3C 4C AH 5D; replace 1 2S"
+    assert called(script) == ["1 main take -25 changed by -50", "2 main pay 10 unchanged"]
+
+
 def test_a_repair_that_needs_another_card_still_remembers_the_call():
     script = "bet 1 10; card KS 9D; discard 1; card AD"
     assert called(script) == ["1 main take -10 changed by -20"]
@@ -134,6 +160,6 @@ def test_a_void_during_a_war_dims_nothing():
     round = after(f"{script}; amend bet 1 10 tie 1; void").last
     assert [(due.call, due.standing) for due in dues(round)] == [
         (Call(1, "main", "return", 0, 0), "new"),
-        (Call(1, "tie", "return", 0, 0), "new"),
+        (Call(1, "tie", "return", 0, 0), "changed"),
         (Call(2, "main", "return", 0, 0), "new"),
     ]

@@ -52,7 +52,7 @@ function plate(call, wager) {
       onOneStake && line("small", t("on one stake")),
       call.standing === "done" && line("small", t("already called")),
       call.standing === "unchanged" && line("small", t("unchanged")),
-      changed && was(call.was),
+      call.was && was(call.was),
       call.standing === "new" && chips(call)),
     changed && difference(call),
   ];
