@@ -199,7 +199,9 @@ def _still_secret(before: Standing, step: Step) -> tuple[int, ...]:
     seen = {serial for round in (*step.closed, table.round) for serial in face_up_serials(round)}
     secret = [serial for serial in unseen if serial not in seen]
     if step.closed and table.rules.shuffler == "continuous":
-        secret = [serial for serial in secret if serial in table.round.serials]
+        last = step.closed[-1]  # its held cards stay out of the shuffler, even if now burned
+        kept = () if last.void else last.serials[len(last.layout.places) :]
+        secret = [serial for serial in secret if serial in kept or serial in table.round.serials]
     return tuple(secret[-max(_MOST_SECRETS, len(table.round.serials)) :])
 
 
@@ -209,8 +211,10 @@ def _still_standing(change: Change, step: Step) -> tuple[Notice, ...]:
         notices.remove(next(it for it in reversed(notices) if it.kind == "repeat"))
     if step.closed:
         # Trouble since the last card may have swallowed the first card of the round now opening.
+        # So may a repeat, and with auto_next nobody has had to look at it.
+        kinds = ("trouble", "repeat") if isinstance(change.command, commands.Draw) else ("trouble",)
         latest = change.before.game.serial
-        notices = [it for it in notices if it.kind == "trouble" and it.serial == latest]
+        notices = [it for it in notices if it.kind in kinds and it.serial == latest]
     if isinstance(change.command, commands.Draw):
         notices = [it for it in notices if it.kind != "warning"]
     return tuple(notices)

@@ -31,6 +31,9 @@ class Entries:
     def command(self, origin: Origin, command: Command, detail: Detail = _NO_DETAIL) -> None:
         """Raises `IllegalError` if the engine refuses it."""
         before = self.standing
+        is_idle = isinstance(command, commands.Next) and before.game.phase == "betting"
+        if is_idle and origin.request_key is None:  # with a key, a late retry mustn't close a round
+            return
         step = play(before.game, command)
         shown = newly_shown(before.game, step)
         alerts = tuple(dict.fromkeys(self._alerts(origin, command, step, shown)))

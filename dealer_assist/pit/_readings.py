@@ -54,9 +54,17 @@ def take(entries: Entries, origin: Origin, reading: Reading, withheld: dict[int,
             _link(entries, origin, reading.kind, reading.text)
 
 
+def follow_replacement(withheld: dict[int, int], before: Table, command: commands.Replace) -> None:
+    """A card that the dealer keys gets a new serial, and its value must still find it."""
+    for ref, serial in withheld.items():
+        if serial == before.round.serials[command.position - 1]:
+            withheld[ref] = before.serial + 1
+
+
 def notify(entries: Entries, origin: Origin, kind: Kind, cause: str, text: str) -> None:
-    """Once, for as long as the dealer has it on the screen: so noise can't flood the journal."""
-    if not any((it.kind, it.cause) == (kind, cause) for it in entries.standing.notices):
+    """Once between two cards while it is on the screen, so noise can't flood the journal."""
+    same = (kind, cause, entries.standing.game.serial)
+    if not any((it.kind, it.cause, it.serial) == same for it in entries.standing.notices):
         alerts = () if cause in _DEALERS_OWN or origin.source != "reader" else ("reader",)
         entries.note(origin, kind, text, Detail(cause=cause, alerts=alerts))
 
@@ -92,9 +100,14 @@ def _repeat(entries: Entries, origin: Origin, card: str) -> None:
 
 def _value(entries: Entries, origin: Origin, card: str, serial: int) -> None:
     round = entries.standing.game.round
-    # Gone from the round means burned, or keyed by the dealer from the card's own face.
-    if serial in round.serials and card != UNREAD:
-        entries.command(origin, commands.Replace(round.serials.index(serial) + 1, card))
+    if serial not in round.serials or card == UNREAD:  # it was burned, or its round has closed
+        return
+    index = round.serials.index(serial)
+    if round.cards[index] == UNREAD:
+        entries.command(origin, commands.Replace(index + 1, card))
+    elif round.cards[index][0] != card[0]:
+        text = "The shoe read a card as another rank than was keyed."
+        notify(entries, origin, "trouble", "keyed-otherwise", text)
 
 
 def _barcode(entries: Entries, origin: Origin, text: str) -> None:

@@ -14,7 +14,7 @@ from dealer_assist.pit._config import Config
 from dealer_assist.pit._entries import Entries
 from dealer_assist.pit._hub import Hub
 from dealer_assist.pit._pictures import Pictures
-from dealer_assist.pit._readings import Reading, take, twin_of_repeat
+from dealer_assist.pit._readings import Reading, follow_replacement, take, twin_of_repeat
 from dealer_assist.pit._request import Request, check_adjustment, was_sent
 from dealer_assist.pit._setup import Setup
 from dealer_assist.pit._state import Screen, Snapshot, screen_of
@@ -170,6 +170,9 @@ class RunningTable:
             raise
         self._standing, self._fault = entries.standing, None
         self._hub.publish(coming)
+        for change in entries.changes:
+            if isinstance(change.command, commands.Replace):
+                follow_replacement(self._withheld, change.before.game, change.command)
 
     def _show_fault(self, fault: str) -> None:
         if fault != self._fault:

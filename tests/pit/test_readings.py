@@ -88,7 +88,7 @@ def test_trouble_is_raised_again_once_the_felt_has_been_checked(pit, table):
 
 
 def test_trouble_after_the_last_card_stays_for_the_next_round(pit, table):
-    table.deliver([*cards("KS", "2H", "9D"), NOISE, Reading("command", "next")])
+    table.deliver([NOISE, *cards("KS", "2H", "9D"), NOISE, Reading("command", "next")])
     assert notices(pit) == ["noise"]
     table.deliver([*cards("KS", "2H", "9D"), Reading("command", "next")])
     assert notices(pit) == []
@@ -113,6 +113,35 @@ def test_a_value_that_comes_late_finds_its_card_wherever_that_has_moved(pit, tab
     send(table, "insert 1 AS", by=DEALER)
     table.deliver([Reading("value", "2C", ref=1), Reading("value", "3C", ref=1)])
     assert felt(pit) == ["AS", "2C", "9D"]
+
+
+@pytest.mark.parametrize(("keyed", "expected"), [("A?", []), ("2?", ["keyed-otherwise"])])
+def test_a_late_value_is_compared_with_what_the_dealer_keyed(pit, table, keyed, expected):
+    table.deliver([Reading("card", "??", ref=1)])
+    send(table, f"replace 1 {keyed}", by=DEALER)
+    table.deliver([Reading("value", "AD", ref=1)])
+    assert (felt(pit), notices(pit)) == ([keyed], expected)
+
+
+def test_with_auto_next_the_twin_of_a_rounds_last_card_can_still_be_put_back(pit, table):
+    send(table, "rules standard auto_next=true", "bet 1 10", "bet 2 10")
+    table.deliver([*cards("KS", "2H", "9D"), Reading("repeat", "9D"), *cards("2C")])
+    table.put_back(Request(DEALER))
+    assert felt(pit) == ["9D", "2C"]
+
+
+def test_next_while_betting_is_not_even_recorded(pit, table):
+    before = state_of(pit)
+    table.deliver([Reading("command", "next")])
+    assert send(table, "next") == before
+
+
+def test_a_held_card_burned_at_a_relief_stays_secret_under_a_continuous_shuffler(table):
+    send(table, "rules standard shuffler=continuous burn_relief=1", "bet 1 25")
+    send(table, "card KS 9D 7H", "relief")
+    assert table.standing.secret == (3,)
+    send(table, "card KS 9D", "next")
+    assert table.standing.secret == ()
 
 
 def test_a_bare_barcode_decides_for_the_first_tied_seat(pit, table):

@@ -18,6 +18,7 @@ const BY_CAUSE = {
   refused: t("The scanned command isn't allowed now."),
   capture: t("The reader's capture file can't be written. Cards are still read."),
   "sequence-gap": t("A message from the shoe was lost, so a card may be missing."),
+  "keyed-otherwise": t("The shoe read a card as another rank than was keyed."),
   "shoe-restarted": t("The shoe restarted, so a card may be missing."),
   "shoe-warning": t("The shoe gave a warning. Look at its display."),
   "shoe-error": t("The shoe reports an error. Clear it on the shoe."),
