@@ -1,5 +1,6 @@
 """A reader's code table as a file: a column of codes and a column of cards."""
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,7 +17,7 @@ _FORMULA = re.compile("'*[-=+@]")
 
 def load_codes(name_or_path: str | Path) -> str | Mapping[str, str]:
     """A scheme's name, or the table in a CSV or xlsx file, as a reader takes them."""
-    name, path = str(name_or_path), Path(name_or_path).expanduser()
+    name, path = str(name_or_path), Path(os.path.expanduser(name_or_path))  # noqa: PTH111
     if name.lower() in SCHEMES:
         return name.lower()
     if not path.is_file():

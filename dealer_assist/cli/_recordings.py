@@ -18,17 +18,17 @@ _VALUE_WAIT = 1000  # readings; a shoe sends a card's value within its round
 def cards_in_capture(
     file: BinaryIO, name: str, protocol: str, codes: str | None
 ) -> Iterator[Listed]:
-    cards = 0
+    cards, last = 0, ""
     try:
         readings = read_capture(file, protocol, load_codes(codes or "rank-suit"))
         for reading in _with_values(readings):
             word, _, seat = reading.text.partition(" ")
-            if reading.kind in ("card", "resent"):
-                cards += 1
+            if reading.kind == "card" or (reading.kind == "resent" and reading.text != last):
+                cards, last = cards + 1, reading.text
                 yield ListedCard(reading.text, name)
             elif reading.kind == "command" and word in ("war", "surrender"):
                 yield ListedDecision(word, int(seat) if seat else None, name)
-            elif reading.kind == "repeat":
+            elif reading.kind in ("repeat", "resent"):
                 yield Note(f"{name}: card {cards} came again, and was taken for a double read")
             elif reading.kind in ("warning", "trouble"):
                 yield Note(f"{name}: after card {cards}: {reading.text}")

@@ -1,5 +1,6 @@
 """The configuration file. docs/configuration.md explains each setting."""
 
+import os
 import re
 from pathlib import Path
 from typing import Literal
@@ -148,7 +149,7 @@ def load_config(path: Path) -> Config:
 def _anchor(folder: Path, settings: object, *keys: str, only_if_there: bool = False) -> None:
     for key in keys:
         if isinstance(name := getattr(settings, key, None), str):
-            file = folder / Path(name).expanduser()
+            file = folder / os.path.expanduser(name)  # noqa: PTH111 (pathlib's can raise)
             if not only_if_there or (len(name) < 200 and file.is_file()):
                 setattr(settings, key, str(file))
 

@@ -25,7 +25,9 @@ _HEADINGS = {
     # These may head anything, so they count only beside a suit column, or over cards.
     "value": re.compile("(card)?(value|face)|code|read|dealt|drawn|result"),
 }
-_EMPTY_CELL = re.compile(r"(?<=[,;|])\s*(?=[,;|])")
+_EMPTY_CELL = re.compile(r"(?<=[,;|])\s*(?=[,;|])|(?<![^,;|])\s*--?\s*(?![^,;|])")
+_EMPTY_EDGE = re.compile(r"^\s*[,;]|[,;]\s*$")
+_GAP = "write ?? for one that wasn't read"
 _NO_VALUE = re.compile(r"nan|n/?a|null|none|inf(inity)?|[-?]+|#[a-z].*", re.IGNORECASE)
 _CARD_COMMAND = re.compile(r"^card\s", re.IGNORECASE)
 _NAME_A_COLUMN = "head one column card, or two rank and suit"
@@ -38,7 +40,8 @@ class _Columns(NamedTuple):
     shoe: int | None = None
 
 
-def cards_in_text(lines: Iterable[str], name: str) -> Iterator[ListedCard]:
+def cards_in_text(lines: Iterable[str], name: str) -> Iterator[ListedCard | Note]:
+    noted = False
     for number, line in enumerate(lines, 1):
         try:
             time, text = split_time(line)
@@ -46,11 +49,13 @@ def cards_in_text(lines: Iterable[str], name: str) -> Iterator[ListedCard]:
             cards = cards_on_line(text) or ((UNREAD,) if time and "#" not in text else ())
         except MalformedError as error:
             raise at(f"{name}:{number}", error) from None
+        if cards and not noted and (noted := bool(_EMPTY_EDGE.search(text.partition("#")[0]))):
+            yield Note(f"{name}:{number}: an empty cell at either end of a line is no card: {_GAP}")
         yield from (ListedCard(card, f"{name}:{number}") for card in cards)
 
 
 def cards_on_line(text: str) -> tuple[Card, ...]:
-    """A gap between commas keeps its place, as an unread card."""
+    """A gap between commas, or a dash for a card, keeps its place as an unread card."""
     text = _CARD_COMMAND.sub("", text.partition("#")[0]).strip(",;| \t")
     return parse_cards(_EMPTY_CELL.sub(UNREAD, text))
 

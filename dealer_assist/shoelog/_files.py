@@ -59,7 +59,7 @@ def _look_at(lines: Iterator[str], seating: Seating) -> tuple[list[str], list[st
         if text := _text_of(line):
             texts.append(text)
             # Stop as soon as it is known: a log may be coming down a pipe as it is played.
-            if len(texts) == SAMPLE or _shows_a_log(_command_in(text), seating):
+            if len(texts) == SAMPLE or _shows_a_log(texts, seating):
                 break
     return start, texts
 
@@ -67,7 +67,7 @@ def _look_at(lines: Iterator[str], seating: Seating) -> tuple[list[str], list[st
 def _as_card_list(
     start: list[str], texts: list[str], lines: Iterable[str], name: str, seating: Seating
 ) -> Iterator[Listed] | None:
-    if _shows_a_log(_command_in(texts[-1]), seating):
+    if _shows_a_log(texts, seating):
         return None
     rows = _sample(text_rows(start, name))
     if find_header(rows) and (len(rows) > 1 or seating.seats):  # `card` alone is a bad command
@@ -102,9 +102,12 @@ def _command_in(text: str) -> Command | None:
         return None
 
 
-def _shows_a_log(command: Command | None, seating: Seating) -> bool:
-    """`card` lines alone are a card list, to someone who gives seats."""
-    return command is not None and not (seating.seats and isinstance(command, commands.Draw))
+def _shows_a_log(texts: list[str], seating: Seating) -> bool:
+    """Whether the latest line does. To someone who gives seats, it takes more than a stray word."""
+    command = _command_in(texts[-1])
+    if command is None or not seating.seats:
+        return command is not None
+    return not (isinstance(command, commands.Draw) or len(texts[-1].split()) == 1)
 
 
 def _is_cards(text: str) -> bool:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from dealer_assist.game import (
     LARGEST_STAKE,
+    AmbiguousError,
     Command,
     MalformedError,
     Stake,
@@ -32,6 +33,7 @@ _CONTROL = re.compile(f"[{_CONTROLS}]")
 _CONTROL_OR_TAB = re.compile(f"[\t{_CONTROLS}]")
 _TAIL = re.compile(r"#|(?<!\S)because(?!\S)", re.IGNORECASE)
 _TIE = re.compile(r"(?<!\S)tie(?!\S)", re.IGNORECASE)
+_GAP = re.compile(r"[,;|]\s*[,;|]|(?<![^\s,;|])-+(?![^\s,;|])")
 _QUOTED_NAME = re.compile(r'"((?:[^"]|"")*)"\s*(?:#.*)?')
 _REMEMBERED = 18  # characters: a table says the same short things all day, but never the same deal
 
@@ -147,6 +149,8 @@ def _war(text: str, mark: DecimalMark | None) -> commands.War:
 def _draw(text: str, _mark: object) -> commands.Draw:
     if not (cards := parse_cards(text)):
         raise _UsageError
+    if not text.replace(" ", "").isalnum() and _GAP.search(text):
+        raise AmbiguousError("there is a gap among the cards: write ?? for one that wasn't read")
     return commands.Draw(cards)
 
 

@@ -51,6 +51,12 @@ def test_a_timed_capture_drops_a_double_read_and_says_so():
     assert "card 1 came again" in notes
 
 
+def test_a_resend_after_a_restart_is_not_a_second_card():
+    data = timed((1, ssi(b"KS"))) + timed((2, ssi(b"KS", 1)), (5, ssi(b"2D")))
+    rounds, notes = captured("ssi", data)
+    assert (rounds, "card 1 came again" in notes) == ([("KS", "win")], True)
+
+
 def test_a_capture_needs_its_protocol_and_sound_lines():
     assert "add --protocol" in played("-", input=timed((1, b"KS\r")))[1]
     assert "<stdin>: line 3: " in captured("scanner", timed((1, b"KS\r")) + b"nonsense\n")[1]

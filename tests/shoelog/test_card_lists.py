@@ -39,7 +39,7 @@ def dealt(name, **options):
 FORMS = {
     "one a line": "\n".join(CARDS),
     "one line": " ".join(CARDS),
-    "commas": "TS,9H, 9D,,\n2C;3C;4C;KS;4D\n\nAS, 5H, 7C,",
+    "commas": "TS,9H, 9D\n2C;3C;4C;KS;4D\n\nAS, 5H, 7C",
     "comments": "# Shoe 1\nTS 9H 9D # a tie\n2C 3C 4C KS 4D AS 5H 7C",
     "spelt out": table("", "{rank} of {suit}"),
     "times": table("", "2026-03-14T21:05:09Z {card}"),
@@ -197,3 +197,26 @@ def test_rows_keep_their_numbers_and_their_leading_zeros(save):
         Row(3, ["code", "card"]),
         Row(4, ["007", "AS"]),
     ]
+
+
+@pytest.mark.parametrize("text", ["KS\n-\n9D\n2C", "KS, - ,9D,2C"])
+def test_a_dash_in_a_cards_place_is_an_unread_card(save, text):
+    with pytest.raises(IllegalError, match="card 2 is unread"):
+        dealt(save(text))
+
+
+def test_an_empty_cell_at_the_end_of_a_line_is_pointed_out(save):
+    with pytest.warns(UserWarning, match="shoe:2: an empty cell at either end"):
+        assert dealt(save("KS\n,9D,,\n2C,")) == ["1:KS 2:9D dealer:2C"]
+
+
+@pytest.mark.parametrize("line", ["card KS,,9D", "card KS - 9D"])
+def test_a_gap_in_a_logs_cards_is_refused(save, line):
+    with pytest.raises(AmbiguousError, match="shoe:2: there is a gap"):
+        list(replay(save(f"bet 1 5\n{line}")))
+
+
+def test_a_stray_word_doesnt_make_a_list_a_log(save):
+    assert dealt(save("Open\ncard\nKS\n9D\n2C", "a.csv")) == ["1:KS 2:9D dealer:2C"]
+    with pytest.raises(MalformedError, match="shoe:3: 'CUT' is not a card"):
+        dealt(save("KS\n9D\ncut\n2C"))
