@@ -51,6 +51,9 @@ def serving(site: Site, readers: Mapping[str, Reader]) -> Iterator[str]:
     """Runs the readers, the screens and the link to other machines. Gives the address."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
     _allow_more_open_files()
+    # A card's thread gives up the interpreter at each system call. While a report is being drawn,
+    # it would wait the usual 5 ms to get it back, every time.
+    sys.setswitchinterval(0.0001)
     pit = site.pit
     with ExitStack() as running:
         if pit.config.floor:

@@ -24,7 +24,7 @@ from dealer_assist.game._prompt import Prompt, next_place, prompt
 from dealer_assist.game._result import RoundResult, SeatResult, result_of
 from dealer_assist.game._rules import MOST_SEATS, PRESETS, Rules
 from dealer_assist.game._secrets import face_up_serials, without_secrets
-from dealer_assist.game._settlement import Outcome, Settlement, hands, settle
+from dealer_assist.game._settlement import Outcome, Settlement, hands, main_odds, settle, tie_odds
 from dealer_assist.game._table import Call, Round, Table, Wager
 
 __all__ = [
@@ -67,12 +67,14 @@ __all__ = [
     "hands",
     "house_edges",
     "legal",
+    "main_odds",
     "next_place",
     "play",
     "prompt",
     "refusal",
     "result_of",
     "settle",
+    "tie_odds",
     "total",
     "unknown",
     "unread_positions",

@@ -2,6 +2,7 @@
 
 from dealer_assist.pit._access import ROLES, Caller, Role
 from dealer_assist.pit._config import (
+    TABLE_ID,
     Config,
     FloorSettings,
     ReaderSettings,
@@ -32,6 +33,7 @@ from dealer_assist.pit._throttle import Throttle
 
 __all__ = [
     "ROLES",
+    "TABLE_ID",
     "Bulletin",
     "Caller",
     "Config",

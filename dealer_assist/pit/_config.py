@@ -79,6 +79,10 @@ class FloorSettings(Struct):
     def __post_init__(self) -> None:
         if not self.servers:
             raise MalformedError('servers is empty: list one, as in ["nats://127.0.0.1:4222"]')
+        if self.key and not self.certificate:
+            raise MalformedError("key needs a certificate beside it")
+        if (self.user is None) != (self.password is None):
+            raise MalformedError("give both user and password, or neither")
         if not 1 <= self.replicas <= 5:
             raise MalformedError(f"replicas must be from 1 to 5, not {self.replicas}")
 

@@ -44,6 +44,8 @@ def test_with_no_table_named_there_is_one_unless_the_machine_only_follows(tmp_pa
         ("large_payout = -5", "large_payout"),
         ("chips = [5, true]", "chips"),
         ("[server]\nport = 70000", "0 to 65535"),
+        ("[floor]\nservers = ['nats://127.0.0.1']\nuser = 'a'", "both user and password"),
+        ("[floor]\nservers = ['nats://127.0.0.1']\nkey = 'a'", "needs a certificate"),
         ("[tables.1]\nmin = 10", "both min and max"),
         ("[tables.1]\nmin = 10\nmax = 5", "min is above max"),
         ("[tables.1]\nmin = 1\nmax = 1.000", "tables.1: max"),

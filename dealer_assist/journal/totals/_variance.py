@@ -13,8 +13,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from dealer_assist.game import DECK, RANKS, SUITS, Money, Rules
-from dealer_assist.game._settlement import main_odds, tie_odds
+from dealer_assist.game import DECK, RANKS, SUITS, Money, Rules, main_odds, tie_odds
 
 Stakes = Sequence[tuple[Money, Money]]  # each seat's main wager and tie wager
 _Pays = tuple[float, float, float]  # for a higher card, a lower one and a tie
