@@ -11,7 +11,7 @@ from msgspec import Struct
 from dealer_assist.game import MalformedError
 from dealer_assist.journal import Archive, is_table
 from dealer_assist.journal.totals import QUARTER_MS, Head, Totals, head_before
-from dealer_assist.pit._hub import natural_order as natural_order
+from dealer_assist.pit._hub import natural_order
 from dealer_assist.pit.reports._calendar import Calendar, Shift
 from dealer_assist.pit.reports._figures import Figures, total
 
