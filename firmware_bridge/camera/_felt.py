@@ -62,25 +62,29 @@ class Scene:
             return 0
         return max(cv2.boundingRect(cv2.medianBlur(changed, 3))[2:]) * self.shrink / radius
 
-    def find(self, since: Picture, place: Picture, radius: float, moves: Picture) -> Picture | None:
-        """How far the pattern at a place has moved, between the least and greatest of `moves`."""
+    def find(
+        self, since: Picture, place: Picture, radius: float, travel: Picture, leeway: float
+    ) -> Picture | None:
+        """How far the pattern at a place has moved: by `travel`, or less, give or take `leeway`."""
         rows, columns = self._window(place[0], place[1], radius)
-        pattern = since[rows, columns]
-        origin = np.array([columns.start, rows.start])
-        low = np.maximum(origin + moves.min(axis=0) / self.shrink, 0).astype(int)
-        high = np.maximum(
-            origin + moves.max(axis=0) / self.shrink + pattern.shape[1::-1], 0
-        ).astype(int)
+        pattern, origin = since[rows, columns], np.array([columns.start, rows.start])
+        travel, leeway = travel / self.shrink, leeway / self.shrink
+        low = (origin + np.minimum(travel, 0) - leeway).clip(0).astype(int)
+        high = (origin + np.maximum(travel, 0) + leeway + pattern.shape[1::-1]).clip(0).astype(int)
         field = self.picture[low[1] : high[1], low[0] : high[0]]
         if min(pattern.shape[:2]) < 8 or any(np.less(field.shape, pattern.shape)):
             return None
-        greys = [cv2.cvtColor(it, cv2.COLOR_BGR2GRAY) for it in (field, pattern)]
-        if greys[1].std() < 6:  # a blank is found anywhere
+        field, pattern = (cv2.cvtColor(it, cv2.COLOR_BGR2GRAY) for it in (field, pattern))
+        if pattern.std() < 6:  # a blank is found anywhere
             return None
-        _, likeness, _, at = cv2.minMaxLoc(
-            cv2.matchTemplate(greys[0], greys[1], cv2.TM_CCOEFF_NORMED)
-        )
-        return np.array((low + at - origin) * self.shrink) if likeness > 0.7 else None
+        likeness = cv2.matchTemplate(field, pattern, cv2.TM_CCOEFF_NORMED)
+        ys, xs = np.nonzero(likeness > max(0.65, likeness.max() - 0.15))
+        if not len(xs):
+            return None
+        # Pips are all alike, so of the good matches the one nearest the course is taken.
+        moves = np.column_stack([xs, ys]) + low - origin
+        merits = likeness[ys, xs] - np.hypot(*(moves - travel).T) * self.shrink / radius / 4
+        return np.array(moves[merits.argmax()] * self.shrink)
 
     def _changed(self, since: Picture, x: float, y: float, radius: float) -> Picture:
         window = self._window(x, y, radius)

@@ -24,6 +24,7 @@ from firmware_bridge.camera._track import (
 _IN_PLACE, _ARRIVING, _MOVED, _OTHER_CORNER, _DISPUTED = 0, 0.05, 0.3, 0.6, 2
 _NEVER = math.inf
 _TURNING_OVER_S = 1.5
+_HOLDS_MANY = 2.2  # an outline this much larger than a card is something that it lies on
 _MOVED_OFF = 0.12  # of its place, before a mere outline is believed to be a card that has moved
 
 
@@ -247,6 +248,7 @@ class Matching:
             places = [(it.x, it.y) for it in self.matches[track].sightings]
             return any(contains(outline.corners, *it, margin=0.1 * track.reach) for it in places)
         is_there = track in self.in_place or not track.may_have_left(self._scene, _MOVED_OFF)
+        is_there |= track.named and outline.reach >= _HOLDS_MANY * track.reach
         x, y = track.centre
         return is_there and contains(outline.corners, x, y, margin=0.3 * track.reach)
 
@@ -259,7 +261,7 @@ class Matching:
     def _outline_cost(self, track: Track, outline: Outline) -> float:
         if track in self.in_place or not track.may_have_left(self._scene, _MOVED_OFF):
             return _NEVER
-        if outline.whole and not 0.55 < outline.reach / track.reach < 2.2:
+        if not outline.cut and not 0.6 < outline.reach / track.reach < _HOLDS_MANY:
             return _NEVER
         stray = self._stray(track, outline.centre - track.centre)
         # Something cut by the picture's edge, and no face, is as likely a sleeve.

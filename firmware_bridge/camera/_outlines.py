@@ -32,6 +32,10 @@ class Outline(NamedTuple):
     def reach(self) -> float:
         return math.dist(self.corners[0], self.corners[2]) / 2
 
+    @property
+    def area(self) -> float:
+        return cv2.contourArea(self.corners.astype(np.float32))
+
     def move_from(self, earlier: "Outline") -> Picture:
         """Goes by the sides that both show: the picture's edge stays put as a card crosses it."""
         moves = self.extent - earlier.extent
@@ -91,9 +95,10 @@ def _outline(
     extent = np.array([(left, top), (left + width, top + height)], float)
     extent[extent == ((0, 0), (columns, rows))] = np.nan
     cut = bool(np.isnan(extent).any())
-    square = hull_area > 0.86 * short * long  # a chip fills 79% of its box
+    sides = len(cv2.approxPolyDP(hull, 0.03 * cv2.arcLength(hull, True), True))
+    square = sides == 4 and hull_area > 0.84 * short * long and long < 2.1 * short
     face_up, skinny = _is_face(picture[inside]), float(skin[inside].mean()) / 255
-    whole = not cut and square and 1.12 < long / short < 2.1 and (face_up or skinny < 0.6)
+    whole = not cut and square and long > 1.12 * short and (face_up or skinny < 0.6)
     if not whole and skinny > 0.25:
         return None
     # What the picture's edge cuts may be a sleeve, unless it has a card's face.

@@ -156,9 +156,7 @@ class Track:
             near, far = diagonals[0]
             self.centre = np.add(near[:2], far[:2]) / 2
             self.reach = (math.dist(near[:2], far[:2]) + far.size) / 2
-        elif outline is not None and (
-            outline.whole or not self._looks["shape"] + len(self.corners)
-        ):
+        elif outline is not None and (outline.whole or (outline.sure and not self.named)):
             self.centre = outline.centre
             self.reach = outline.reach if outline.whole else max(self.reach, outline.reach)
         self.seen_at, self.picture, self.bare_since = scene.at, scene.picture, None
@@ -169,10 +167,8 @@ class Track:
         """Keeps up with a moving card by its pattern, when no index or outline of it is found."""
         if self.lying or (self.velocity is not None and not self.speed):
             return False
-        leeway = self.reach * (1 if self.velocity is None else 0.25)
-        ends = np.array([(0, 0), self.travel(scene.at)])
-        moves = np.vstack([ends - leeway, ends + leeway])
-        move = scene.find(self.picture, self.centre, 0.45 * self.reach, moves)
+        leeway = self.reach * (1 if self.velocity is None else 0.2)
+        move = scene.find(self.picture, self.centre, self.reach / 2, self.travel(scene.at), leeway)
         if move is None:
             return False
         x, y = self.centre + move

@@ -1,7 +1,9 @@
 """Turns what each frame shows into the cards dealt: each once, in order, and none in silence."""
 
 import math
+from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 
 import cv2
@@ -11,6 +13,7 @@ from firmware_bridge._reading import Reading
 from firmware_bridge.camera._felt import Scene
 from firmware_bridge.camera._matching import Match, Matching
 from firmware_bridge.camera._outlines import Outline, contains
+from firmware_bridge.camera._piles import Piles
 from firmware_bridge.camera._pose import Picture
 from firmware_bridge.camera._recognizer import Sighting
 from firmware_bridge.camera._track import UNREAD, Track
@@ -21,9 +24,7 @@ _RIVAL_FRAMES = 5  # to believe in a new card exactly where another was just rea
 _GONE_S = 0.06  # of bare felt: the third frame, at 30 a second
 _PATIENCE_S = 1.5  # with a card that lies unread
 _TURN_S = 0.5  # that a read card waits for an unread one before it
-_DOUBT_S = 0.3
-_STRANGE_LOOKS = 3
-_MOST_TRACKS = 40
+_DOUBT_S = 0.3  # for which something that may not be a card is remembered
 _CROP_PIXELS = 320
 _LYING = Reading(
     "trouble",
@@ -36,21 +37,24 @@ class Tracker:
     def __init__(self, *, burns_read: bool, deals_first: bool) -> None:
         self.burns_read = burns_read
         self._deals_after = -math.inf if deals_first else None
-        self._tracks: list[Track] = []  # in view, or hidden
+        self._piles = Piles(self._begin)
         self._waiting: list[Track] = []  # not yet reported, in the order that they came
         self._numbers = count(1)
+        self._reaches: deque[float] = deque(maxlen=5)  # of the last cards read
 
     @property
     def places(self) -> list[Picture]:
-        return [track.centre for track in self._tracks if track.is_card]
+        return [track.centre for track in self._piles.tracks if track.is_card]
 
     @property
     def undecided(self) -> bool:
-        return bool(self._waiting) or any(it.bare_since is not None for it in self._tracks)
+        return bool(self._waiting) or any(it.bare_since is not None for it in self._piles.tracks)
 
     def knows(self, scene: Scene) -> bool:
         """Whether all that looks like a card in a scene is one that has been read already."""
-        read = [it for it in self._tracks if it.reported not in (None, UNREAD) and not it.under]
+        read = [
+            it for it in self._piles.tracks if it.reported not in (None, UNREAD) and not it.under
+        ]
         if self._waiting or not scene.outlines:
             return False
         return all(any(_is_outline_of(track, it, scene) for track in read) for it in scene.outlines)
@@ -58,11 +62,12 @@ class Tracker:
     def step(self, frame: Picture, scene: Scene, sightings: Sequence[Sighting]) -> list[Reading]:
         if self._deals_after is None:
             self._deals_after = scene.at + 0.1
-        matching = Matching(scene, self._tracks, lambda *place: self._begin(scene, *place))
+        scene = self._without_small_outlines(scene)
+        matching = Matching(scene, self._piles.tracks, lambda *place: self._begin(scene, *place))
         matching.place_sightings(sightings)
         matching.place_outlines()
         readings: list[Reading] = []
-        for track in list(self._tracks):
+        for track in list(self._piles.tracks):
             if track in matching.matches:
                 readings += self._see(track, frame, scene, matching.matches[track])
             elif track in matching.in_place and (track.is_card or track.corners):
@@ -70,15 +75,16 @@ class Tracker:
             elif not track.under and not track.follow(scene):
                 track.touched |= track.has_hand_on(scene)
                 if _is_gone(track, scene):
-                    self._remove(track, scene)
-        for track in [it for it in self._tracks if it.is_card and not it.under]:
-            self._mind_pile(track, frame, scene)
-        del self._tracks[:-_MOST_TRACKS]
+                    self._piles.remove(track, scene)
+        self._piles.mind(scene)
+        for track in self._waiting:
+            if track.crop is None:
+                track.crop = _crop(frame, track)
         return [*readings, *self._reports(scene.at)]
 
     def finish(self) -> list[Reading]:
         """Reports whatever is in view, when no more frames will follow."""
-        self._tracks.clear()
+        self._piles.tracks.clear()
         return list(self._reports(math.inf))
 
     def settle(self) -> list[Reading]:
@@ -87,13 +93,18 @@ class Tracker:
 
     def _begin(self, scene: Scene, centre: Picture, reach: float) -> Track:
         track = Track(next(self._numbers), scene, centre, reach)
-        self._tracks.append(track)
+        self._piles.tracks.append(track)
         self._waiting.append(track)
         return track
 
     def _see(self, track: Track, frame: Picture, scene: Scene, match: Match) -> Iterator[Reading]:
         had_stayed, was_at = not track.may_have_left(scene), track.centre
+        was_card = track.is_card
         track.see(scene, match.sightings, match.outline)
+        if track.is_card and not was_card and track in self._waiting:
+            # Its turn counts from now: what it was first seen as may have been something else.
+            track.number = next(self._numbers)
+            self._waiting.sort(key=lambda it: it.number)
         has_jumped = math.dist(was_at, track.centre) > 0.1 * track.reach and track.speed
         merit = sum(it.rank_confidence for it in match.sightings) + 1 / (2 + track.speed)
         if track.reported is None and merit > track.crop_merit:
@@ -104,75 +115,15 @@ class Tracker:
         elif track.reported and had_stayed and has_jumped and match.sightings:
             yield Reading("repeat", track.reported)  # it was moved, or its twin was laid on it
 
-    def _remove(self, track: Track, scene: Scene) -> None:
-        self._leave_pile(track, scene)
-        self._tracks.remove(track)
-
-    def _mind_pile(self, track: Track, frame: Picture, scene: Scene) -> None:
-        """Keeps account of which cards lie on which."""
-        if track.under or track not in self._tracks:
-            return
-        track.was_on_top = bool(track.laid) and track.is_as_it_lay(scene)
-        if track.laid and math.dist(track.laid[0], track.centre) > track.reach / 2:
-            self._leave_pile(track, scene)
-        elif track.lying is None:
-            # One that is being uncovered must wait until the other card is clear of it.
-            has_landed = scene.at - track.moved_at < _DOUBT_S or scene.still
-            if has_landed and track.seen_at == scene.at > track.moved_at:
-                self._lay(track, scene)
-        elif scene.still and track.has_new_face(scene) and (pile := _outline_over(track, scene)):
-            # A card has no outline of its own on a pile, but the pile's face is not what it was.
-            track.strange_looks += 1
-            if track.strange_looks == _STRANGE_LOOKS:
-                self._lay_unread(track, pile, frame, scene)
-        else:
-            track.strange_looks = 0
-
-    def _lay(self, top: Track, scene: Scene) -> None:
-        top.lying = scene
-        # The list is kept in the order in which cards came to lie.
-        self._tracks.remove(top)
-        self._tracks.append(top)
-        for track in self._tracks[:-1]:
-            near = math.dist(track.centre, top.centre) < 1.2 * top.reach
-            if (
-                near
-                and track.is_card
-                and not track.under
-                and (track.lying or track.number < top.number)
-            ):
-                track.under, top.laid = top, (top.centre, scene)
-        top.carries = {it.code(1) for it in self._tracks if it.under and it.top is top} - {UNREAD}
-
-    def _lay_unread(self, track: Track, pile: Outline, frame: Picture, scene: Scene) -> None:
-        later = [
-            other
-            for other in self._tracks
-            if other.number > track.number
-            and not other.under
-            and other.stray(track.centre - other.centre, scene.at) < (1.5 if other.lying else 3)
+    def _without_small_outlines(self, scene: Scene) -> Scene:
+        """Once the size of a card is known, a cuff or a chip can't pass for one."""
+        card = 1.9 * min(self._reaches, default=0) ** 2
+        least = 0.4 * min(card, scene.covered.size * scene.shrink**2)
+        outlines = [
+            it if it.area >= least else it._replace(whole=False, sure=False)
+            for it in scene.outlines
         ]
-        if any(other.lying or (other.is_card and other.seen_at == scene.at) for other in later):
-            track.lying = scene  # a card that is known has come to overlap it
-            return
-        # It may have been seen on its way.
-        top = later[-1] if later else self._begin(scene, pile.centre, track.reach)
-        top.put_on(pile, scene)
-        top.crop = _crop(frame, top)
-        self._lay(top, scene)
-
-    def _leave_pile(self, top: Track, scene: Scene) -> None:
-        if top.laid is None:
-            return
-        (x, y), before = top.laid
-        top.laid, pile = None, [it for it in self._tracks if it.under and it.top is top]
-        if scene.vacated(before, x, y, 1.2 * top.reach) > 0.3 or top.bare_since is not None:
-            self._tracks = [it for it in self._tracks if it not in pile]
-            return
-        top.carries = set()
-        for track in pile:
-            if track.under is top:
-                track.under, track.lying, track.seen_at = None, None, scene.at
+        return replace(scene, outlines=outlines)
 
     def _reports(self, at: float) -> Iterator[Reading]:
         for track in list(self._waiting):
@@ -182,23 +133,27 @@ class Tracker:
                     if track.is_card:
                         return
                     continue
-                if not track.is_card and track in self._tracks:
+                if not track.is_card and track in self._piles.tracks:
                     continue
                 code = track.code(frames if track.rival else _LEAST_FRAMES)
             if code == UNREAD and not (track.is_card and (track.face_up or self.burns_read)):
-                if track not in self._tracks:  # until then it may yet be turned over
+                if track.under or track not in self._piles.tracks:  # else it may be turned over
                     self._waiting.remove(track)
                 continue
             self._waiting.remove(track)
-            track.reported, track.rival, crop, track.crop = code, False, track.crop, None
-            if self._deals_after is not None and track.first_at < self._deals_after:
-                yield _LYING
-                continue
-            ref = track.number if code == UNREAD else None
-            yield Reading("card", code, ref=ref, picture=None if crop is None else jpeg(crop))
+            yield self._report(track, code)
+
+    def _report(self, track: Track, code: str) -> Reading:
+        track.reported, track.rival, crop, track.crop = code, False, track.crop, None
+        if code != UNREAD:
+            self._reaches.append(track.reach)
+        if self._deals_after is not None and track.first_at < self._deals_after:
+            return _LYING
+        ref = track.number if code == UNREAD else None
+        return Reading("card", code, ref=ref, picture=None if crop is None else jpeg(crop))
 
     def _is_overdue(self, track: Track, at: float) -> bool:
-        if track not in self._tracks or track.under or at - track.first_at > _PATIENCE_S:
+        if track not in self._piles.tracks or track.under or at - track.first_at > _PATIENCE_S:
             return True
         if track.code(_SURE_FRAMES) != UNREAD:  # only the suit is wanting, and no bet needs it
             return at - track.first_at > _TURN_S
@@ -228,15 +183,6 @@ def _is_outline_of(track: Track, outline: Outline, scene: Scene) -> bool:
         return contains(outline.corners, *track.centre) and not track.has_new_face(scene)
     on_course = track.stray(outline.centre - track.centre, scene.at) < 0.4
     return on_course and outline.sure and outline.reach < 1.25 * track.reach
-
-
-def _outline_over(track: Track, scene: Scene) -> Outline | None:
-    """A sleeve that lies over a card runs out of the picture, and has no face."""
-    for outline in scene.outlines:
-        is_pile = outline.face_up or not outline.cut
-        if is_pile and contains(outline.corners, *track.centre) and outline.reach < 2 * track.reach:
-            return outline
-    return None
 
 
 def _crop(frame: Picture, track: Track) -> Picture:

@@ -110,6 +110,13 @@ def timed(path):
     return list(cards_in_video(path)), time.process_time() - start
 
 
+def measure(path, deck, way, count, seed):
+    dealt, frames = compose(path, deck, way, count, seed)
+    read, seconds = timed(path)
+    verdicts = Counter(verdict(*pair) for pair in align(dealt, read))
+    return verdicts + Counter(cards=len(dealt), frames=frames, seconds=seconds)
+
+
 def report(name, tally):
     faults = ", ".join(f"{tally[fault]} {fault}" for fault in FAULTS)
     pace = tally["frames"] / tally["seconds"]
@@ -124,6 +131,7 @@ def main(cards=2016) -> None:
         print("Skipped: set DEALER_ASSIST_PHOTOS to a folder of photographs with labels.csv.")
         return
     decks = {name: load_deck(Path(folder), name) for name in DECKS}
+    count = -(-cards // (len(WAYS) * len(DECKS)))
     tallies = {name: Counter() for name in (*WAYS, *DECKS, "all")}
     print("Composed video. Target: no wrong rank, none missed, none extra, at most 0.5% ??")
     print("A face-down card is right as ??. Speed is CPU time with decoding; target 30")
@@ -131,15 +139,17 @@ def main(cards=2016) -> None:
         path = Path(scratch, "composed.mp4")
         for w, way in enumerate(WAYS):
             for d, (name, deck) in enumerate(decks.items()):
-                count = -(-cards // (len(WAYS) * len(DECKS)))
-                dealt, frames = compose(path, deck, way, count, seed=w * len(DECKS) + d)
-                read, seconds = timed(path)
+                measured = measure(path, deck, way, count, seed=w * len(DECKS) + d)
                 for tally in tallies[way], tallies[name], tallies["all"]:
-                    tally.update(verdict(*pair) for pair in align(dealt, read))
-                    tally.update(cards=len(dealt), frames=frames, seconds=seconds)
+                    tally.update(measured)
             report(way, tallies[way])
         for name in (*DECKS, "all"):
             report(name, tallies[name])
+        print("Beyond the target: passing with an exposure of 5 to 10 ms, not 1 to 2.5")
+        smeared = (
+            measure(path, deck, "smearing", count // 6, n) for n, deck in enumerate(decks.values())
+        )
+        report("smearing", sum(smeared, Counter()))
         frames = record(path, [[Thing(decks[DECKS[0]][0])]] * 60 * RATE, seed=0)
         read, seconds = timed(path)
     print(

@@ -1,0 +1,104 @@
+"""Keeps account of the cards in view, and of which lie on which."""
+
+import math
+from collections.abc import Callable
+
+from firmware_bridge.camera._felt import Scene
+from firmware_bridge.camera._outlines import Outline, contains
+from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._track import UNREAD, Track
+
+_LANDING_S = 0.3
+_STRANGE_LOOKS = 3  # at a pile's new face, before it is taken for a card that can't be read
+_MOST_TRACKS = 40
+
+
+class Piles:
+    """A card that lies alone is a pile of one."""
+
+    def __init__(self, begin: Callable[[Scene, Picture, float], Track]) -> None:
+        self.tracks: list[Track] = []  # those that lie are in the order in which they came to
+        self._begin = begin
+
+    def remove(self, track: Track, scene: Scene) -> None:
+        self._leave(track, scene)
+        self.tracks.remove(track)
+
+    def mind(self, scene: Scene) -> None:
+        for track in list(self.tracks):
+            if track.is_card and not track.under and track in self.tracks:
+                self._mind(track, scene)
+        del self.tracks[:-_MOST_TRACKS]
+
+    def _mind(self, track: Track, scene: Scene) -> None:
+        track.was_on_top = bool(track.laid) and track.is_as_it_lay(scene)
+        if track.laid and math.dist(track.laid[0], track.centre) > track.reach / 2:
+            self._leave(track, scene)
+        elif track.lying is None:
+            # One that is being uncovered must wait until the other card is clear of it.
+            has_landed = scene.at - track.moved_at < _LANDING_S or scene.still
+            if has_landed and track.seen_at == scene.at > track.moved_at:
+                self._lay(track, scene)
+        elif scene.still and track.has_new_face(scene) and (pile := _outline_over(track, scene)):
+            # A card has no outline of its own on a pile, but the pile's face is not what it was.
+            track.strange_looks += 1
+            if track.strange_looks == _STRANGE_LOOKS:
+                self._lay_unread(track, pile, scene)
+        else:
+            track.strange_looks = 0
+
+    def _lay(self, top: Track, scene: Scene) -> None:
+        top.lying = scene
+        self.tracks.remove(top)
+        for track in self.tracks:
+            came_first = track.lying or track.number < top.number
+            if came_first and track.is_card and not track.under and _apart(track, top) < 1.2:
+                track.under, top.laid = top, (top.centre, scene)
+        self.tracks.append(top)
+        top.carries = {it.code(1) for it in self._beneath(top)} - {UNREAD}
+
+    def _lay_unread(self, track: Track, pile: Outline, scene: Scene) -> None:
+        later = [
+            other
+            for other in self.tracks
+            if other.number > track.number
+            and not other.under
+            and _apart(track, other) < (1.5 if other.lying else 3)
+        ]
+        if any(other.lying or (other.is_card and other.seen_at == scene.at) for other in later):
+            track.lying = scene  # a card that is known has come to overlap it
+            return
+        # It may have been seen on its way.
+        top = later[-1] if later else self._begin(scene, pile.centre, track.reach)
+        top.put_on(pile, scene)
+        self._lay(top, scene)
+
+    def _leave(self, top: Track, scene: Scene) -> None:
+        """Either the pile goes with its top card, or the next one down shows again."""
+        if top.laid is None:
+            return
+        (x, y), before = top.laid
+        top.laid, pile = None, self._beneath(top)
+        if scene.vacated(before, x, y, 1.2 * top.reach) > 0.3 or top.bare_since is not None:
+            self.tracks = [it for it in self.tracks if it not in pile]
+            return
+        top.carries = set()
+        for track in pile:
+            if track.under is top:
+                track.under, track.lying, track.seen_at = None, None, scene.at
+
+    def _beneath(self, top: Track) -> list[Track]:
+        return [it for it in self.tracks if it.under and it.top is top]
+
+
+def _apart(one: Track, other: Track) -> float:
+    return math.dist(one.centre, other.centre) / max(one.reach, other.reach)
+
+
+def _outline_over(track: Track, scene: Scene) -> Outline | None:
+    """A sleeve that lies over a card runs out of the picture, and has no face."""
+    for outline in scene.outlines:
+        is_pile = (outline.face_up or not outline.cut) and outline.reach < 2 * track.reach
+        if is_pile and contains(outline.corners, *track.centre):
+            return outline
+    return None
