@@ -61,8 +61,7 @@ def restore(config_file: Path, tables: tuple[str, ...], data: Path) -> None:
     _require_extra()
     from dealer_assist.floor import restore_tables
     from dealer_assist.journal import as_time
-    from dealer_assist.pit import load_config
-    from dealer_assist.pit._config import TABLE_ID
+    from dealer_assist.pit import TABLE_ID, load_config
 
     settings = load_config(config_file).floor
     if settings is None:

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from dealer_assist.game import RoundResult
 from dealer_assist.journal import Record, is_table
-from dealer_assist.pit._config import TABLE_ID
+from dealer_assist.pit import TABLE_ID
 
 JOURNALS = "DEALER_ASSIST_JOURNALS"
 ROUNDS = "DEALER_ASSIST_ROUNDS"

@@ -17,7 +17,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from random import uniform
+from random import sample, uniform
 from statistics import median, quantiles
 from types import SimpleNamespace
 
@@ -75,7 +75,8 @@ def _own_screen(folder):
 
         times, end = defaultdict(list), time.monotonic() + _OWN_SCREEN_S
         while time.monotonic() < end:
-            for name, (shoe, dealt, screen) in tables.items():
+            # In no fixed order, or one would always follow the cluster's work on another's card.
+            for name, (shoe, dealt, screen) in sample(list(tables.items()), len(tables)):
                 card = next(dealt)
                 time.sleep(uniform(0.02, 0.03))
                 screen.catch_up()
@@ -84,8 +85,8 @@ def _own_screen(folder):
                 screen.wait_for(b'{"table":"1"')
                 times[name].append((time.perf_counter() - began) * 1000)
     print(f"card to a table's own screen, {len(times['cluster up'])} cards each (target: the same)")
-    for name, ms in times.items():
-        print(f"  {name:14}{_spread(ms)}")
+    for name in tables:
+        print(f"  {name:14}{_spread(times[name])}")
 
 
 class _PitScreen(threading.Thread):
