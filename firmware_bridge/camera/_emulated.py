@@ -25,7 +25,7 @@ _COURSE = (-0.55, -0.3, -0.12, -0.03, 0, 0, 0, 0, 0, 0.05, 0.25, 0.5, 1, 1, 1, 1
 class EmulatedCamera:
     """Unlike a real camera, it waits for a slow reader, so a busy computer loses no card."""
 
-    is_live = False
+    is_live, stride = False, 1
 
     def __init__(self, *, seed: int = 0) -> None:
         self._chance = np.random.default_rng(seed)

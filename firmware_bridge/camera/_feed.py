@@ -33,6 +33,7 @@ class Fault(NamedTuple):
 
 class Feed(Protocol):
     is_live: bool
+    stride: int  # the reader wants only one frame in so many
 
     def next(self) -> Frame | Fault | None:
         """Waits for what comes next. None once stopped."""
@@ -43,7 +44,7 @@ class Feed(Protocol):
 class Camera(Protocol):
     rate: float
 
-    def read(self) -> Picture | None: ...
+    def read(self, stride: int) -> Picture | None: ...
 
     def close(self) -> None: ...
 
@@ -82,7 +83,7 @@ def _number_of(device: str) -> int:
 class FileFeed:
     """Plays a video at its own pace, once. It slows down rather than skip a frame."""
 
-    is_live = False
+    is_live, stride = False, 1
 
     def __init__(self, path: Path) -> None:
         try:
@@ -91,7 +92,7 @@ class FileFeed:
             raise ReaderError(
                 f"{path}: no such video. For a camera, give its index, such as 0, or its URL."
             ) from None
-        self._frames, self._rate = enumerate(video.frames()), video.rate
+        self._frames, self._rate = video.frames(lambda: self.stride), video.rate
         self._started_at: float | None = None
         self._ended = False
         self._stopped = threading.Event()
@@ -118,7 +119,7 @@ class FileFeed:
 class LiveFeed:
     """Drains the camera as fast as it sends, so that its own buffers never go stale."""
 
-    is_live = True
+    is_live, stride = True, 1
 
     def __init__(self, connect: Callable[[], Camera], patience: Patience) -> None:
         self._connect, self._patience = connect, patience
@@ -180,16 +181,16 @@ class LiveFeed:
 
     def _drain(self, camera: Camera) -> str | None:
         repeats, moving = 0, self._newest is None
-        while self._is_wanted() and (picture := camera.read()) is not None:
+        while self._is_wanted() and (picture := camera.read(step := self.stride)) is not None:
             newest = self._newest
             # No sensor gives the same picture twice, but a driver does once it has lost one.
             same = newest is not None and _identical(picture, newest.picture)
-            repeats, moving = (repeats + 1, moving) if same else (0, True)
+            repeats, moving = (repeats + step, moving) if same else (0, True)
             if repeats >= self._patience.frozen_s * camera.rate:
                 return "The camera's picture is frozen. Check its cable, or restart it."
             self._heard_at = time.monotonic()
             if moving:
-                at = newest.at + 1 / camera.rate if newest else 0
+                at = newest.at + step / camera.rate if newest else 0
                 self._put(Frame(picture, at, time.monotonic()))
         return None
 

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Self
 
@@ -105,20 +105,20 @@ class Video:
     def __exit__(self, *_: object) -> None:
         self._capture.close()
 
-    def frames(self) -> Iterator[Picture]:
-        """Ends in an error if part of the video is missing, because cards may be too."""
+    def frames(self, stride: Callable[[], int]) -> Iterator[tuple[int, Picture]]:
+        """Numbered. Ends in an error if part of the video is missing, because cards may be too."""
         count, skipped, reached_s = 0, 0, 0.0
         while skipped < _SKIPS:
-            frame = self._capture.read()
+            frame = self._capture.read(step := stride())
             if frame is None:
                 skipped += 1
                 continue
             if skipped > 2:
                 raise self._damaged(count)
-            count, skipped, reached_s = count + 1, 0, self._capture.position_s
-            yield frame
+            count, skipped, reached_s = count + step, 0, self._capture.position_s
+            yield count - 1, frame
         # The length is often an estimate, from a duration that includes the sound.
-        slack = 2 + min(0.05 * self.length, self.rate)
+        slack = 3 + min(0.05 * self.length, self.rate)
         if not count or max(count, reached_s * self.rate) < self.length - slack:
             raise self._damaged(count)
 

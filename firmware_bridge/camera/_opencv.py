@@ -55,8 +55,12 @@ class Capture:
     def position_s(self) -> float:
         return self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
 
-    def read(self) -> Picture | None:
+    def read(self, stride: int) -> Picture | None:
+        """The last of so many frames. Passing one over costs half as much as taking it."""
         try:
+            for _ in range(stride - 1):
+                if not self._capture.grab():
+                    return None
             found, frame = self._capture.read()
         except cv2.error:
             return None

@@ -123,6 +123,8 @@ class CameraReader:
 
     def _fault(self, fault: Fault) -> list[Reading]:
         self._newest = None
+        if self._state not in (None, _ONLINE, _AIMING):
+            return []  # each retry may fail in its own way, and the table has been told
         return [*self._settle(), *self._become(Reading("offline", fault.reason))]
 
     def _frame(self, frame: Frame) -> list[Reading]:
@@ -144,6 +146,7 @@ class CameraReader:
         except (cv2.error, ArithmeticError, ValueError):
             _log.exception("A frame couldn't be read")
             self._watcher, seen = None, [_FAILED]
+        self._feed.stride = watcher.stride
         self._newest = frame, region, watcher.sightings
         return readings if aiming else readings + seen
 

@@ -97,7 +97,7 @@ def read_video(
 
     with Video(path) as video:
         try:
-            for number, frame in enumerate(video.frames()):
+            for number, frame in video.frames(lambda: watcher.stride):
                 at = number / video.rate
                 yield from dealt(watcher.watch(within(frame, region), at))
                 progress(number + 1, video.length)

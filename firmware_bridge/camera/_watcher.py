@@ -26,6 +26,7 @@ class Watcher:
         """`deals_first`: whether a card that lies in the first frame counts as dealt."""
         self.tracker = Tracker(burns_read=burns_read, deals_first=deals_first)
         self.sightings: Sequence[Sighting] = ()
+        self.stride = 1  # frames from this one to the next that is worth looking at
         self._sight = sight
         self._scene: Scene | None = None
         self._felt: Felt | None = None
@@ -39,8 +40,9 @@ class Watcher:
         if self._felt is None or self._scene is None:
             self._felt, self._moved_at = Felt(picture, shrink), at
         elif share(differing(picture, self._scene.picture)) > _MOVED:
-            self._moved_at, self._looks_left = at, _STILL_LOOKS
+            self._moved_at, self._looks_left, self.stride = at, _STILL_LOOKS, 1
         elif not self._looks_left and at - self._scene.at < self._idle_s():
+            self.stride = 2 if at - self._moved_at > _IDLE_S else 1
             return []
         self._scene = self._felt.survey(picture, at, at - self._moved_at, self.tracker.places)
         sightings: Sequence[Sighting] = ()

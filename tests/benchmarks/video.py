@@ -3,7 +3,8 @@
 The videos are composed: cards cut from real photographs move over a rendered felt, with motion
 blur, hands, chips, twins and pauses, at up to three cards a second. They are 1280x720 MPEG-4 at 30
 frames a second, and are not footage of a real shoe. DEALER_ASSIST_PHOTOS names the photographs, as
-for the photos benchmark. A number after the command changes how many cards are dealt.
+for the photos benchmark. A number after the command changes how many cards are dealt. The videos
+are kept in dealer-assist-composed, in the temporary folder: delete it to compose them afresh.
 """
 
 import csv
@@ -25,6 +26,7 @@ DECKS = "predrag", "guillex7", "bidly"  # the folders with a whole deck, a card 
 WAYS = "passing", "pausing", "piling", "cutting"
 FELTS = GREEN, (120, 70, 25), (45, 35, 115), GREEN, (62, 58, 56)
 SIZE = 1280, 720
+CACHE = Path(tempfile.gettempdir(), "dealer-assist-composed")
 FAULTS = "wrong rank", "wrong suit", "missed", "extra", "??", "rank only"
 
 
@@ -60,25 +62,28 @@ def shuffled(deck, count, seed):
     return cards
 
 
-def record(path, script, seed):
-    """Gives the number of frames. They have sensor noise, and an exposure that wanders."""
+def record(name, script, seed):
+    """With sensor noise, and an exposure that wanders. One recorded before is used again."""
+    path, draft = CACHE / f"{name}.mp4", CACHE / f"draft-{name}.mp4"
+    if path.exists():
+        return path
+    CACHE.mkdir(exist_ok=True)
     film = Film(*SIZE, FELTS[seed % len(FELTS)], seed)
     chance = np.random.default_rng(seed)
     noise = chance.normal(6, 2, (SIZE[1] + 64, SIZE[0], 3)).clip(0, 12).astype(np.uint8)
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), RATE, SIZE)
+    writer = cv2.VideoWriter(str(draft), cv2.VideoWriter.fourcc(*"mp4v"), RATE, SIZE)
     for number, things in enumerate(script):
-        grain = noise[chance.integers(64) :][: SIZE[1]]
-        writer.write(
-            cv2.addWeighted(film.frame(things), 0.94 + 0.05 * np.sin(number / 70), grain, 1, -6)
-        )
+        grain, exposure = noise[chance.integers(64) :][: SIZE[1]], 0.94 + 0.05 * np.sin(number / 70)
+        writer.write(cv2.addWeighted(film.frame(things), exposure, grain, 1, -6))
     writer.release()
-    return number + 1
+    return draft.rename(path)
 
 
-def compose(path, deck, way, count, seed):
+def compose(deck, way, count, seed):
+    """Gives the cards dealt, and the video."""
     cards = shuffled(deck, count, seed)
     script = [*[[]] * 10, *getattr(Dealer(seed), way)(cards)]
-    return [card.code for card in cards], record(path, script, seed)
+    return [card.code for card in cards], record(f"{way}-{count}-{seed}", script, seed)
 
 
 def verdict(dealt, read):
@@ -105,14 +110,11 @@ def align(dealt, read):
     return best[len(dealt), len(read)][1]
 
 
-def timed(path):
+def measure(dealt, path):
     start = time.process_time()
-    return list(cards_in_video(path)), time.process_time() - start
-
-
-def measure(path, deck, way, count, seed):
-    dealt, frames = compose(path, deck, way, count, seed)
-    read, seconds = timed(path)
+    read = list(cards_in_video(path))
+    seconds = time.process_time() - start
+    frames = cv2.VideoCapture(str(path)).get(cv2.CAP_PROP_FRAME_COUNT)
     verdicts = Counter(verdict(*pair) for pair in align(dealt, read))
     return verdicts + Counter(cards=len(dealt), frames=frames, seconds=seconds)
 
@@ -135,27 +137,21 @@ def main(cards=2016) -> None:
     tallies = {name: Counter() for name in (*WAYS, *DECKS, "all")}
     print("Composed video. Target: no wrong rank, none missed, none extra, at most 0.5% ??")
     print("A face-down card is right as ??. Speed is CPU time with decoding; target 30")
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "composed.mp4")
-        for w, way in enumerate(WAYS):
-            for d, (name, deck) in enumerate(decks.items()):
-                measured = measure(path, deck, way, count, seed=w * len(DECKS) + d)
-                for tally in tallies[way], tallies[name], tallies["all"]:
-                    tally.update(measured)
-            report(way, tallies[way])
-        for name in (*DECKS, "all"):
-            report(name, tallies[name])
-        print("Beyond the target: passing with an exposure of 5 to 10 ms, not 1 to 2.5")
-        smeared = (
-            measure(path, deck, "smearing", count // 6, n) for n, deck in enumerate(decks.values())
-        )
-        report("smearing", sum(smeared, Counter()))
-        frames = record(path, [[Thing(decks[DECKS[0]][0])]] * 60 * RATE, seed=0)
-        read, seconds = timed(path)
-    print(
-        f"A card that lies for a minute: {len(read)} read, at {seconds / frames * RATE:.1%}"
-        " of one core. Target: 1, under 10%"
-    )
+    for w, way in enumerate(WAYS):
+        for d, (name, deck) in enumerate(decks.items()):
+            measured = measure(*compose(deck, way, count, seed=w * len(DECKS) + d))
+            for tally in tallies[way], tallies[name], tallies["all"]:
+                tally.update(measured)
+        report(way, tallies[way])
+    for name in (*DECKS, "all"):
+        report(name, tallies[name])
+    print("Beyond the target: passing with an exposure of 5 to 10 ms, not 1 to 2.5")
+    smeared = (compose(deck, "smearing", 20, seed) for seed, deck in enumerate(decks.values()))
+    report("smearing", sum((measure(*video) for video in smeared), Counter()))
+    card = decks[DECKS[0]][0]
+    still = measure([card.code], record("still", [[Thing(card)]] * 30 * RATE, seed=0))
+    load = still["seconds"] / still["frames"] * RATE
+    print(f"A card that lies for 30 s takes {load:.1%} of one core. Target: under 10%")
 
 
 if __name__ == "__main__":

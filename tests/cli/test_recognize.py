@@ -48,6 +48,14 @@ def test_pictures_give_their_cards_and_videos_the_cards_in_order():
     ]
 
 
+def test_a_card_is_read_after_a_long_stillness_and_the_video_is_whole():
+    writer = cv2.VideoWriter("slow.avi", cv2.VideoWriter.fourcc(*"MJPG"), 30, FILM.size)
+    for frame in [FILM.frame([])] * 51 + [picture_of("AS")] * 4 + [FILM.frame([])] * 50:
+        writer.write(frame)
+    writer.release()
+    assert cards_in("slow.avi") == [["AS"]]
+
+
 def test_json_has_the_file_and_its_cards():
     result = recognize("king.jpg", "--format", "jsonl")
     assert json.loads(result.stdout) == {"file": "king.jpg", "cards": ["KH"]}

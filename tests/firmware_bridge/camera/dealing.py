@@ -19,7 +19,7 @@ class Dealer:
         """Each crosses the picture without stopping, as at a shoe's mouth."""
         for card in cards:
             _, y, degrees = self._spot()
-            frames = self._chance.choice((_FASTEST, _FASTEST, 14, 20, 30))
+            frames = self._chance.choice((_FASTEST, _FASTEST, _FASTEST, 14, 20))
             shutter = self._chance.uniform(*exposure_ms) / 1000 * RATE
             start, end = (-_OUTSIDE, y, degrees - 8), (_OUTSIDE, y, degrees + 8)
             yield from self._carried(self._slide(card, start, end, frames, shutter))
@@ -32,7 +32,7 @@ class Dealer:
     def pausing(self, cards):
         """Each stops at a reading spot, and goes on or back."""
         for card in cards:
-            spot, frames = self._spot(), self._chance.choice((3, 3, 5, 8))
+            spot, frames = self._spot(), self._chance.choice((3, 3, 3, 4, 7))
             end = (self._chance.choice((-_OUTSIDE, _OUTSIDE)), *spot[1:])
             coming = self._slide(card, (-_OUTSIDE, 0.1, spot[2] - 20), spot, frames)
             lying = Thing(card, *spot, self._size)
@@ -45,7 +45,7 @@ class Dealer:
         """Each is laid on the last, and now and then the pile is swept away."""
         pile = []
         for card in cards:
-            spot, frames = self._spot(), self._chance.choice((6, 6, 8, 12))
+            spot, frames = self._spot(), self._chance.choice((6, 6, 6, 7, 11))
             coming = self._slide(card, (-_OUTSIDE, 0.1, spot[2] - 20), spot, frames)
             yield from ([*pile, *things] for things in self._carried(coming))
             pile = [*pile, Thing(card, *spot, self._size)]
@@ -61,8 +61,8 @@ class Dealer:
         """Each appears and vanishes between one frame and the next."""
         for card in cards:
             lying = [Thing(card, *self._spot(), self._size)]
-            yield from [lying] * self._chance.choice((6, 6, 12, 40))
-            yield from [[]] * self._chance.choice((4, 4, 10))
+            yield from [lying] * self._chance.choice((6, 6, 6, 15))
+            yield from [[]] * self._chance.choice((4, 4, 4, 6))
 
     def _spot(self):
         degrees = self._chance.uniform(-20, 20) + self._chance.choice((0, 0, 90, 180))
@@ -77,9 +77,9 @@ class Dealer:
 
     def _interval(self, lying):
         """Usually nothing; else a pause, or a hand that passes over all, or one with a chip."""
-        kind = self._chance.choice(("none", "pause", "hand", "chip"), p=(0.76, 0.12, 0.08, 0.04))
+        kind = self._chance.choice(("none", "pause", "hand", "chip"), p=(0.92, 0.03, 0.03, 0.02))
         if kind == "pause":
-            yield from [lying] * self._chance.integers(10, 70)
+            yield from [lying] * self._chance.integers(10, 60)
         elif kind != "none":
             for hand in self._slide(("hand", self._skin), (1.5, -0.5, 0), (-1.5, -0.6, 0), 18):
                 chip = [hand._replace(what="chip", y=-0.35, x=hand.x - 0.3)] * int(kind == "chip")

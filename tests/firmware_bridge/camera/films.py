@@ -134,25 +134,13 @@ class Film:
             return
         placing[:, 2] -= low
         layer = cv2.merge([cv2.copyTo(picture, mask), mask])
-        layer = _smeared(cv2.warpAffine(layer, placing, high - low), smear)
+        streak = np.abs(smear).round().astype(int) | 1  # things move nearly along an axis
+        layer = cv2.blur(cv2.warpAffine(layer, placing, high - low), streak.tolist())
         alpha = cv2.extractChannel(layer, 3)
         shade = cv2.max(alpha, cv2.blur(alpha, (self.size[1] // 40,) * 2) // 2)
         window = frame[low[1] : high[1], low[0] : high[0]]
         behind = cv2.multiply(window, cv2.merge([~shade] * 3), scale=1 / 255)
         window[:] = cv2.add(behind, cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR))
-
-
-def _smeared(layer, smear):
-    """Motion blur, by halves: each pass doubles the number of exposures."""
-    size = layer.shape[1::-1]
-    while math.hypot(*(smear := smear / 2)) > 0.9:
-        ahead, behind = (
-            cv2.warpAffine(layer, np.c_[np.eye(2), way * smear / 2], size, flags=cv2.INTER_NEAREST,
-                           borderMode=cv2.BORDER_REPLICATE)
-            for way in (1, -1)
-        )  # fmt: skip
-        layer = cv2.addWeighted(ahead, 0.5, behind, 0.5, 0)
-    return layer
 
 
 def _look_of(what):

@@ -22,7 +22,7 @@ class Device:
     def __init__(self):
         self.shades, self.reading, self.closed = queue.Queue(), threading.Semaphore(0), False
 
-    def read(self):
+    def read(self, _stride):
         self.reading.release()
         shade = self.shades.get()
         return None if shade is None else picture(shade)

@@ -12,7 +12,7 @@ import pytest
 from firmware_bridge import DECK, ReaderError
 from firmware_bridge.camera import CameraReader, EmulatedCamera
 from firmware_bridge.camera._faces import card_face
-from firmware_bridge.camera._feed import Frame
+from firmware_bridge.camera._feed import Fault, Frame
 from firmware_bridge.camera._light import picture_warnings
 from firmware_bridge.camera._opencv import Capture
 from firmware_bridge.camera._recognizer import Recognizer, Sighting, distinct_cards
@@ -27,6 +27,21 @@ from tests.firmware_bridge.camera.recordings import (
 )
 
 ONLINE = ("online", "")
+
+
+class Script:
+    """A feed that stops when it has given these frames and faults."""
+
+    is_live = True
+
+    def __init__(self, events):
+        self._events = iter(events)
+
+    def next(self):
+        return next(self._events, None)
+
+    def stop(self):
+        self._events = iter(())
 
 
 @contextmanager
@@ -136,24 +151,22 @@ def test_every_emulated_card_is_legible():
     ]
 
 
+def test_a_camera_that_stays_down_is_reported_once():
+    frame, heard = Frame(FILM.frame([]), 0, 0), []
+    events = [Fault("lost"), Fault("silent"), Fault("lost"), frame, Fault("frozen")]
+    CameraReader(Script(events)).run(heard.extend)
+    assert [it[:2] for it in heard] == [("offline", "lost"), ONLINE, ("offline", "frozen")]
+
+
 def test_aiming_deals_no_card_and_lapses_if_nobody_looks():
-    now = [0]
+    now, heard = [0], []
 
-    class Feed:
-        is_live = True
+    def frames():
+        for number, picture in enumerate(frames_of("AS", "KH")):
+            now[0] = 0 if number <= 10 else 9
+            yield Frame(picture, number / 30, 0)
 
-        def __init__(self):
-            self.frames = enumerate(frames_of("AS", "KH"))
-
-        def next(self):
-            number, picture = next(self.frames, (None, None))
-            now[0] = 9 * int(number is None or number > 10)
-            return None if number is None else Frame(picture, number / 30, 0)
-
-        def stop(self):
-            pass
-
-    reader, heard = CameraReader(Feed(), clock=lambda: now[0]), []
+    reader = CameraReader(Script(frames()), clock=lambda: now[0])
     reader.set_aiming(True)
     reader.run(heard.extend)
     assert "being aimed" in heard[0].text
