@@ -1,6 +1,5 @@
 """Opens pictures and videos, refusing what is too large before decoding it."""
 
-import re
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from firmware_bridge._reading import ReaderError
+from firmware_bridge.camera._containers import Container
 from firmware_bridge.camera._opencv import Capture
 from firmware_bridge.camera._pose import BEYOND, Picture
 
@@ -20,24 +20,18 @@ _MOST_FRAME_PIXELS = 4096 * 2304
 _LONGEST_SIDE = 2560  # a larger picture is reduced to this
 _PICTURE_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "PPM")
 _SUPPORTED = "Use a JPEG, PNG, WebP, BMP or TIFF picture, or an MP4, MOV, AVI, MKV or WebM video."
-# Left to itself FFmpeg opens nearly anything: it plays text as video, and follows playlists.
-_VIDEO = re.compile(
-    rb"....(ftyp(?!hei|mif1|avif)|moov|mdat|wide|free)|RIFF....AVI |\x1a\x45\xdf\xa3|FLV\x01|OggS"
-    rb"|\x00\x00\x01\xba|\x00\x00\x00\x01[\x09\x27\x40\x67]|\x30\x26\xb2\x75|(G.{187}){3}",
-    re.DOTALL,
-)
-_SKIPS = 30  # damaged frames in a row that are passed over in search of a good one
+_RETRIES = 100  # damaged frames in a row that are passed over in search of a good one
+_GAP_S = 0.3
+_SLACK_S = 3  # by which a file's sound, or a part trimmed from it, may outlast its pictures
 
 
 def is_video(path: Path) -> bool:
     """Goes by what the file holds, whatever its name."""
     if path.exists() and not path.is_file():
         raise ReaderError(f"{path}: this is not a file. Name the pictures or videos themselves.")
-    with path.open("rb") as file:
-        start = file.read(1024)
-    if not start:
+    if not path.stat().st_size:
         raise ReaderError(f"{path}: the file is empty. Copy or record it again.")
-    return _VIDEO.match(start) is not None
+    return Container(path).is_video
 
 
 def read_picture(path: Path) -> Picture:
@@ -107,26 +101,29 @@ class Video:
 
     def frames(self, stride: Callable[[], int]) -> Iterator[tuple[int, Picture]]:
         """Numbered. Ends in an error if part of the video is missing, because cards may be too."""
-        count, skipped, reached_s = 0, 0, 0.0
-        while skipped < _SKIPS:
-            frame = self._capture.read(step := stride())
-            if frame is None:
-                skipped += 1
+        count, failures, reached_s = 0, 0, 0.0
+        gap_at: int | None = None
+        while failures < _RETRIES:
+            if (frame := self._capture.read(step := stride())) is None:
+                failures += 1
                 continue
-            if skipped > 2:
-                raise self._damaged(count)
-            count, skipped, reached_s = count + step, 0, self._capture.position_s
+            if count and gap_at is None and self._capture.position_s - reached_s > _GAP_S:
+                gap_at = count
+            count, failures, reached_s = count + step, 0, self._capture.position_s
             yield count - 1, frame
-        # The length is often an estimate, from a duration that includes the sound.
-        slack = 3 + min(0.05 * self.length, self.rate)
-        if not count or max(count, reached_s * self.rate) < self.length - slack:
+        container = Container(self._path)
+        # A gap is no fault by itself: some cameras record fewer frames while nothing moves.
+        if gap_at is not None and container.counts_frames and count < self.length - 2:
+            raise self._damaged(gap_at)
+        ends_early = max(count / self.rate, reached_s) < self.length / self.rate - _SLACK_S
+        if not count or ends_early or container.is_cut_short:
             raise self._damaged(count)
 
     def _damaged(self, frames: int) -> ReaderError:
         if frames:
             return ReaderError(
                 f"{self._path}: the video is damaged or cut short at {frames / self.rate:.1f} s, "
-                "so later cards are missing. Copy it again."
+                "so cards may be missing. Copy it again."
             )
         return ReaderError(
             f"{self._path}: the video is damaged, cut short, or in a codec that can't be read. "

@@ -110,13 +110,16 @@ def test_a_bad_file_gets_one_clear_line_and_the_others_are_read(tmp_path, capfd,
     assert capfd.readouterr().err == ""  # nothing from OpenCV or FFmpeg
 
 
-def test_a_video_cut_short_gives_its_first_cards_and_says_that_it_is(tmp_path):
-    video = write_video(tmp_path / "deal.avi", "AS", "KH", "9D", "2C", codec="MJPG")
-    video.write_bytes(video.read_bytes()[: video.stat().st_size // 3])
-    result = recognize("deal.avi", "--format", "jsonl")
+@pytest.mark.parametrize("name", ["cut.avi", "cut.mkv", "holed.mov"])
+def test_a_damaged_video_gives_its_first_cards_and_says_that_it_is(tmp_path, name):
+    video = write_video(tmp_path / name, "AS", "KH", "9D", "2C", codec="MJPG")
+    data, third = video.read_bytes(), video.stat().st_size // 3
+    rest = bytes(third) + data[2 * third :] if "holed" in name else b""
+    video.write_bytes(data[:third] + rest)
+    result = recognize(name, "--format", "jsonl")
     partial = json.loads(result.stdout)
     assert (result.exit_code, partial["cards"][0]) == (2, "AS")
-    assert "later cards are missing" in partial["error"]
+    assert "cards may be missing" in partial["error"]
 
 
 @pytest.mark.parametrize("region", ["1,2", "a,b,c,d", "0.5,0,0.6,1"])
