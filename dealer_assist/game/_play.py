@@ -206,9 +206,8 @@ def _void(step: Step, _command: commands.Void) -> None:
 
 
 def _begin_repair(round: Round) -> None:
-    # A repair may take several steps, and a call that one of them changes isn't meant to be paid
-    # before the last. But a call that a step makes for the first time may well be.
-    round.called = called_so_far(round, earliest=round.repairing)
+    # A repair may take several steps, and what showed between them may or may not have been paid.
+    round.called = called_so_far(round, keep_first=round.repairing)
     round.repairing = True
 
 

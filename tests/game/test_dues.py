@@ -10,6 +10,7 @@ def called(script):
         f"{due.call.seat} {due.call.wager} {due.call.verb} {write_amount(due.call.net)}"
         + f" {due.standing}"
         + (f" by {write_amount(due.difference)}" if due.was else "")
+        + (f" or by {write_amount(due.interim_difference)}" if due.interim else "")
         for due in dues(table.last if script.endswith("void") else table.round)
     ]
 
@@ -73,9 +74,18 @@ def test_a_correction_shows_the_difference_from_what_was_called():
     ]
 
 
-def test_what_shows_between_the_steps_of_a_repair_was_never_called():
-    script = "bet 1 10; card KS 9D; replace 1 2S; amend bet 1 30; replace 1 QS"
-    assert called(script) == ["1 main pay 30 changed by 20"]
+def test_a_repair_of_several_steps_gives_the_difference_from_the_first_call_and_the_last():
+    script = "bet 1 10; bet 2 5; card KS QH 9D; replace 1 2S"
+    assert (
+        called(f"{script}; amend bet 1 30; replace 1 QS")[0]
+        == "1 main pay 30 changed by 20 or by 60"
+    )
+    assert called(f"{script}; replace 1 KS") == [
+        "1 main pay 10 changed by 0 or by 20",
+        "2 main pay 5 unchanged",
+    ]
+    assert called(f"{script}; amend bet 2 6")[0] == "1 main take -10 changed by -20 or by 0"
+    assert called(f"{script}; void")[0] == "1 main return 0 changed by -10 or by 10"
 
 
 def test_what_a_repair_calls_for_the_first_time_is_not_paid_twice():
