@@ -87,7 +87,9 @@ def adjust(table: str, number: int) -> BaseResponse | tuple[str, int]:
         )
         return page(table, number, error), 409
     except (MalformedError, IllegalError) as refusal:
-        return page(table, number, str(refusal)), 409 if isinstance(refusal, IllegalError) else 400
+        return page(table, number, gettext(str(refusal))), 409 if isinstance(
+            refusal, IllegalError
+        ) else 400
     return redirect(url_for(".page", table=table, number=number, seat=command.seat), 303)
 
 

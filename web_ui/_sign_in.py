@@ -49,7 +49,7 @@ def submit() -> ResponseReturnValue:
 @requires("display")
 def sign_out() -> ResponseReturnValue:
     _auth.sign_out()
-    return redirect(url_for(".form"), 303)
+    return redirect(url_for(".form", next=request.args.get("next")), 303)
 
 
 @blueprint.route("/welcome/<key>", methods=["GET", "POST"])

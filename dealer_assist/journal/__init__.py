@@ -11,7 +11,6 @@ from dealer_assist.journal._archive import Archive
 from dealer_assist.journal._export import export
 from dealer_assist.journal._folder import back_up, open_archive, rebuild_derived
 from dealer_assist.journal._journal import Journal
-from dealer_assist.journal._masking import masked_command
 from dealer_assist.journal._parts import (
     Part,
     one_day,
@@ -33,7 +32,7 @@ from dealer_assist.journal._record import (
 from dealer_assist.journal._rounds import latest_rounds, round_seats
 from dealer_assist.journal._search import Criteria, Found, dealt_before, dealt_from, find_rounds
 from dealer_assist.journal._standing import (
-    ENDS_SHOE,
+    UNSETTLED,
     Change,
     Notice,
     ReaderState,
@@ -47,7 +46,7 @@ from dealer_assist.journal._standing import (
 from dealer_assist.journal._verify import Fault, Head, Remark, count_records, verify
 
 __all__ = [
-    "ENDS_SHOE",
+    "UNSETTLED",
     "Acknowledgement",
     "Adjustment",
     "Alert",
@@ -83,7 +82,6 @@ __all__ = [
     "keys_an_unread_card",
     "latest_acknowledgements",
     "latest_rounds",
-    "masked_command",
     "newly_shown",
     "note",
     "one_day",

@@ -43,6 +43,11 @@ class Notice(Struct, frozen=True):
     card: str = ""  # a repeat's, which may be secret
 
 
+# A void closes a round at once, and an extra card hides its amounts until it is closed. So the
+# closed round stays before the dealer, on whichever console, until they say that it is settled.
+UNSETTLED = Notice("warning", "unsettled", "", 0)
+
+
 class Tally(Struct, frozen=True):
     """What the journal knows of a round, and the engine doesn't."""
 
@@ -171,7 +176,8 @@ def _change(
     elif record.kind == "reader":
         after.reader, after.reader_text = cast(ReaderState, detail.cause), record.text
     elif record.kind == "checked":
-        after.notices = ()
+        has_trouble = any(it.kind == "trouble" for it in before.notices)  # which is asked first
+        after.notices = (UNSETTLED,) if has_trouble and UNSETTLED in before.notices else ()
     elif record.kind in ("warning", "trouble", "repeat"):
         notice = Notice(record.kind, detail.cause, record.text, before.game.serial, detail.card)
         after.notices += (notice,)
@@ -185,6 +191,8 @@ def _after_command(change: Change, step: Step) -> None:
     after.secret = () if isinstance(command, ENDS_SHOE) else _still_secret(change.before, step)
     if after.notices:
         after.notices = _still_standing(change, step)
+    if step.table.phase == "betting" and any(it.void or it.held for it in step.closed):
+        after.notices += (UNSETTLED,)
     if isinstance(command, commands.Draw):
         after.last_read = command.cards[-1] if record.source == "reader" else ""
     elif record.source == "system" and isinstance(command, commands.SetRules):

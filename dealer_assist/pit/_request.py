@@ -35,4 +35,4 @@ def was_sent(archive: Archive, chain: str, key: str, command: Command) -> bool:
 
 def check_adjustment(archive: Archive, table: str, command: commands.Adjust) -> None:
     if command.seat not in round_seats(archive, table, command.round):
-        raise IllegalError(f"seat {command.seat} didn't play in round {command.round}")
+        raise IllegalError("that seat didn't play in that round")

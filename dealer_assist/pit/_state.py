@@ -22,7 +22,7 @@ from dealer_assist.game import (
     prompt,
     result_of,
 )
-from dealer_assist.journal import Notice, ReaderState, Standing
+from dealer_assist.journal import UNSETTLED, Notice, ReaderState, Standing
 from dealer_assist.shoelog import describe_rules
 
 _encode = msgspec.json.Encoder().encode
@@ -60,6 +60,8 @@ class CallView(Struct):
     standing: str = "new"
     was: "CallView | None" = None
     difference: Decimal | None = None
+    interim: "CallView | None" = None
+    interim_difference: Decimal | None = None
 
 
 class Felt(Struct):
@@ -90,6 +92,7 @@ class Screen(Struct):
     last: Raw  # the `Felt` of the latest closed round, or null
     legal: list[str] = []
     notices: list[NoticeView] = []
+    unsettled: bool = False  # the dealer has yet to say that `last` is settled
     reader_text: str = ""
     next_rules: str = ""  # the configuration's, which wait for the shuffle
 
@@ -122,7 +125,8 @@ class Snapshot(Struct, frozen=True, dict=True):
     def for_staff(self) -> bytes:
         state, standing = self._state(), self.standing
         state.screen.legal = legal(standing.game)
-        state.screen.notices = [_notice(notice) for notice in standing.notices]
+        state.screen.notices = [_notice(it) for it in standing.notices if it != UNSETTLED]
+        state.screen.unsettled = UNSETTLED in standing.notices
         state.screen.reader_text = standing.reader_text
         state.screen.next_rules = self.next_rules
         return _encode(state)
@@ -201,6 +205,9 @@ def _calls(round: Round) -> list[CallView]:
         view.standing = due.standing
         if due.was:
             view.was, view.difference = _call(due.was), as_decimal(due.difference)
+        if due.interim:
+            view.interim = _call(due.interim)
+            view.interim_difference = as_decimal(due.interim_difference)
     return views
 
 

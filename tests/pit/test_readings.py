@@ -189,3 +189,16 @@ def test_pictures_are_secret_with_their_cards_and_capped(tmp_path):
         table.deliver([Reading("card", "??", picture=bytes(50_000))] * 60)
         assert pit.pictures.find(table.standing, 1) is None
     assert (tmp_path / "pictures.db").stat().st_size < 1_200_000
+
+
+def test_a_void_stays_to_be_settled_until_the_dealer_says_so_after_checking_the_felt(pit, table):
+    table.deliver([*cards("KS", "2H", "9D"), NOISE])
+    screens = [send(table, "void because jam")["screen"]]
+    for _ in range(2):
+        table.felt_checked(Request(DEALER))
+        screens.append(state_of(pit)["screen"])
+    assert [(it["unsettled"], len(it["notices"])) for it in screens] == [
+        (True, 1),
+        (True, 0),
+        (False, 0),
+    ]

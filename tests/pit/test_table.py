@@ -130,7 +130,7 @@ def test_relief_is_by_whoever_sends_it(table):
 
 def test_an_adjustment_is_for_a_seat_that_played(table):
     send(table, *SETTLED, "next")
-    with pytest.raises(IllegalError, match="seat 5 didn't play in round 1"):
+    with pytest.raises(IllegalError, match="that seat didn't play"):
         send(table, "adjust 1 5 10 because so")
 
 

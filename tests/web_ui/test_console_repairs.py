@@ -137,10 +137,29 @@ def test_a_card_drawn_before_every_decision_is_held(console):
 
 def test_seats_and_stakes_are_amended(console):
     console.draw("KS 3H QD 9C 5H")  # an unkeyed player sat down at seat 4
-    console.keys(f"{REPAIR}4 4 15E E {APPROVE}")
+    console.keys("4 15E")  # with a card to spare, keying a seat amends this round
+    assert console.prompt == "REPAIR: SETTLE NOTHING YET"
+    console.keys(f"E {APPROVE}")
     assert console.nets == money(10, -20, 40, 15)
     console.keys(f"{REPAIR}4 1 30E E {APPROVE}")
     assert console.nets == money(30, -20, 40, 15)
+
+
+def test_after_two_repairs_running_the_dealer_goes_by_the_call_that_was_settled(console):
+    console.draw("KS 3H QD 9C")
+    console.given("replace 1 2S because misread", "replace 1 KS because it wasn't")
+    assert console.prompt == "SETTLE THE DIFFERENCES"
+    assert console.calls(1) == ["PAY 10", "after PAY 10 NOTHING", "after TAKE 10 PAY 20"]
+
+
+def test_a_last_rank_keyed_twice_seats_nobody(console):
+    console.draw("KS 3H QD")
+    console.keys("*5")
+    console.hurry("55")
+    assert (console.cards()[-1], console.text('#keypad [data-key="Enter"] span')) == (
+        "5?",
+        "Next round",
+    )
 
 
 def test_a_void_returns_every_stake_and_shows_what_to_undo(console):
@@ -150,7 +169,7 @@ def test_a_void_returns_every_stake_and_shows_what_to_undo(console):
     assert console.calls(2) == ["RETURN was TAKE 20", "DIFFERENCE PAY 20"]
     assert {call["net"] for call in console.state["screen"]["last"]["calls"]} == {"0.00"}
     console.keys("E")
-    console.open(console.url)  # and it isn't called a second time
+    assert not console.state["screen"]["unsettled"]  # so no console calls it a second time
     assert console.prompt == "CARD TO SEAT 1"
 
 
@@ -248,6 +267,13 @@ def test_a_disk_that_refuses_stops_the_table_loudly_and_loses_no_card(console, m
         expect(console.page.locator("#prompt.alarm")).to_have_text("NOT SAVING: STOP DEALING")
         assert console.cards() == []
     expect(console.page.locator('#felt [data-card="KS"]')).to_be_visible()
+
+
+def test_a_dealer_who_signs_in_at_an_open_table_takes_it_over(console):
+    console.given("relief")  # by the supervisor
+    console.says("Supervisor has this table")
+    console.keys("E")
+    assert console.text(".who") == "Dealer 1"
 
 
 def test_a_twin_is_put_back_and_the_table_is_handed_over_and_closed(page, tmp_path):

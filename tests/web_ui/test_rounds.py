@@ -191,7 +191,7 @@ def test_an_adjustment_sent_twice_counts_once(pit):
     [
         ("dealer", 1, {}, 403, "takes a supervisor"),
         ("supervisor", 2, {}, 409, "round 2 isn't closed"),
-        ("supervisor", 1, {"seat": "2"}, 409, "seat 2 didn't play"),
+        ("supervisor", 1, {"seat": "2"}, 409, "that seat didn't play"),
         ("supervisor", 1, {"reason": " "}, 400, "takes a reason"),
         ("supervisor", 1, {"reason": "a\nvoid"}, 400, "control character"),
         ("supervisor", 1, {"amount": "-5"}, 400, "isn't an amount"),
@@ -231,3 +231,12 @@ def test_every_untidy_round_has_a_page_in_italian(tmp_path):
         assert "Cerca una mano" in words(client.get("/rounds?language=it"))
         for number in range(1, pit.tables["1"].standing.game.round.number + 1):
             assert f"Tavolo 1 · Mano {number} " in words(client.get(f"/tables/1/rounds/{number}"))
+
+
+def test_a_round_with_a_card_to_spare_shows_no_amount_to_pay(pit):
+    send(pit.tables["1"], "bet 1 25", "card KS 9D 5C")
+    client = client_of(pit)
+    assert "EXTRA CARD: CHECK THE FELT" in words(client.get(ROUND))
+    assert "1 to 1" not in words(client.get(ROUND)).partition("What happened")[0]
+    send(pit.tables["1"], "discard 3")
+    assert "1 to 1" in words(client.get(ROUND)).partition("What happened")[0]

@@ -18,8 +18,12 @@ export function follow(url, handlers) {
     source.onerror = lost;
     for (const name of new Set(["ping", ...Object.keys(handlers)])) {
       source.addEventListener(name === "state" ? "message" : name, (event) => {
-        handlers[name]?.(JSON.parse(event.data));
-        // Only after the handler: a page that can't draw what it hears must not look live.
+        try {
+          handlers[name]?.(JSON.parse(event.data));
+        } catch (error) {
+          lost(); // a page that can't draw what it hears must not look live
+          throw error;
+        }
         document.body.classList.remove("dead");
         expectNews();
       });

@@ -18,6 +18,7 @@ from dealer_assist.game import (
     Stake,
     as_decimal,
     dues,
+    prompt,
     result_of,
 )
 from dealer_assist.journal import (
@@ -64,6 +65,7 @@ class Dossier(Struct, frozen=True):
     settles_alike: bool  # whether it comes to the same today
     betting: bool
     closed: bool
+    in_doubt: bool  # settled with a card to spare, and not yet closed
     time_ms: int  # when it was dealt, or while betting is open, when it opened
     dealer: str
     rules: Rules
@@ -101,6 +103,7 @@ def dossier(pit: Pit, table: str, number: int) -> Dossier:
         settles_alike=result.seats == today.seats,
         betting=round.phase == "betting",
         closed=number < head.game.round.number,
+        in_doubt=number == head.game.round.number and prompt(head.game).do == "extra",
         time_ms=time_ms,
         dealer=as_dealt.dealer if round.phase == "betting" else round.dealer,
         rules=round.rules,

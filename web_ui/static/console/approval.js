@@ -62,6 +62,7 @@ export async function propose(title, command, { careful = true } = {}) {
   open(() => ({
     title,
     help: supervised ? t("This takes a reason and a supervisor.") : t("Nothing changes until you confirm."),
+    previews: true,
     sheet: comparison(before, after.felt.number === before.number ? after.felt : after.last),
     keys: {
       Enter: { label: t("Confirm"), tone: "go", careful, run: supervised ? supervise : () => commit(command) },

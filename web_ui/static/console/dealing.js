@@ -11,13 +11,13 @@ import { discard, twinKey } from "./repairs.js";
 import { act, facts, send, state, thisMoment } from "./table.js";
 import { decisionKeys, mayStillChoose, openDecision, openWager, sameTiesKey } from "./wagers.js";
 
-// Kept through a reload, or a settlement would be called a second time.
-const SETTLED = `settled ${facts.table}`;
-
 /** A closed round whose amounts the dealer has still to see. */
-export function stillToSettle() {
-  const last = closedUnseen(state);
-  return last && sessionStorage.getItem(SETTLED) !== String(last.number) ? last : null;
+export const stillToSettle = () => (state.screen.unsettled ? closedUnseen(state) : null);
+
+/** A dealer who signs in at an open table mustn't deal in the last one's name. */
+function mustTakeOver() {
+  const { dealer } = state.screen;
+  return state.phase === "betting" && dealer !== "" && dealer !== facts.you && !facts.supervisor;
 }
 
 export function dealing() {
@@ -29,8 +29,8 @@ export function dealing() {
     help: help(),
     keys: {
       ...(takesSeats && seatKeys(rules.seats, seatKey)),
-      "*": { label: t("Menu"), run: openMenu },
-      ".": floorKey(),
+      "*": { label: t("Menu"), single: true, run: openMenu },
+      ".": { ...floorKey(), single: true },
       "+": takesSeats && plusKey(),
       0: hasRepeat(state) && twinKey(),
       Enter: enterKey(),
@@ -41,7 +41,10 @@ export function dealing() {
 
 function seatKey(seat) {
   const decides = state.phase !== "settled" && mayStillChoose(seat);
-  return { run: () => (decides ? openDecision(seat) : openWager(seat)) };
+  // With a card to spare, a seat that is keyed is a player whom this round has missed.
+  const amending = state.screen.prompt.do === "extra";
+  // `single`, since the same key may have been the rank of the round's last card.
+  return { single: true, run: () => (decides ? openDecision(seat) : openWager(seat, { amending })) };
 }
 
 function plusKey() {
@@ -57,7 +60,7 @@ function enterKey() {
   const [unread, closed] = [firstUnread(), stillToSettle()];
   if (unread) return { label: t("Key unread card"), tone: "go", run: () => keyUnread(unread) };
   if (asksToCheck(state)) return key(t("Felt matches"), () => act("felt-checked", thisMoment()), notices.length);
-  if (closed) return key(t("Settled"), () => sessionStorage.setItem(SETTLED, closed.number));
+  if (closed) return key(t("Settled"), () => act("felt-checked", thisMoment()));
   switch (prompt.do) {
     case "open":
       return key(t("Open the table"), openTable);
@@ -70,6 +73,7 @@ function enterKey() {
     case "extra":
       return key(t("Felt is right"), () => send("next"), state.held);
     default:
+      if (mustTakeOver()) return key(t("Take over"), () => send("relief"));
       return mustKeyCards() && key(t("Key the cards"), keyCards);
   }
 }
@@ -102,6 +106,7 @@ function help() {
 }
 
 function drawingHelp() {
+  if (mustTakeOver()) return t("%(name)s has this table. Press Enter to take it over.", { name: state.screen.dealer });
   if (facts.draws) return t("You are the dealer: press the space bar to draw each card. Click these keys, or type them.");
   if (mustKeyCards()) return t("Press Enter to key the cards as you deal them.");
   return state.phase === "betting" ? t("To change a wager, key its seat. The first card closes betting.") : t("No key is needed while you deal.");

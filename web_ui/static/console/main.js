@@ -36,7 +36,7 @@ function draw() {
   view = (topView() ?? dealing)();
   const drawsNow = phase !== "settled" && !closed && screen.open;
   drawFelt({ felt, rules: screen.rules, phase, next: drawsNow ? screen.prompt.next : null, marked: view.seat });
-  drawPrompt(state, closed);
+  drawPrompt(state, closed, view.previews);
   drawStatus(state, felt.number);
   drawGuide(state.fault && !view.title ? {} : view, noticesOf(state));
   showKeys({ ...commonKeys(), ...view.keys });

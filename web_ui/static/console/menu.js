@@ -9,15 +9,18 @@ import { isMuted, setMuted } from "./sound.js";
 import { act, facts, isLegal, send, state, thisRound } from "./table.js";
 import { backToTheGame, open } from "./views.js";
 
+// These close a settled round, which mustn't happen while an extra card puts it in doubt.
+const mayEnd = (word) => isLegal(word) && state.screen.prompt.do !== "extra";
+
 export function openMenu() {
   choose(t("Menu"), () => [
     { label: t("Repair"), about: t("The screen and the felt don't agree."), run: openRepairs },
     { label: t("Cut card"), about: t("It has come out: finish the round, then shuffle."), when: isLegal("cut") && !state.screen.cut, run: cut },
-    { label: t("New shoe"), about: t("The cards have been shuffled or changed."), when: isLegal("shuffle"), run: shuffle },
-    { label: t("Relief"), about: t("Another dealer takes over."), when: isLegal("relief"), run: relief },
+    { label: t("New shoe"), about: t("The cards have been shuffled or changed."), when: mayEnd("shuffle"), run: shuffle },
+    { label: t("Relief"), about: t("Another dealer takes over."), when: mayEnd("relief"), run: relief },
     { label: t("Key a card"), about: t("The reader won't take the next card."), when: mayKeyCards(), run: keyCards },
     { label: t("Limits"), about: t("The least and the most that a seat may stake."), run: limits },
-    { label: t("Close the table"), about: t("Ends the shoe and clears the seats."), when: isLegal("close") && state.screen.open, run: close },
+    { label: t("Close the table"), about: t("Ends the shoe and clears the seats."), when: mayEnd("close") && state.screen.open, run: close },
     { label: t("This console"), about: t("Language, sound and signing out."), run: openSettings },
   ]);
 }

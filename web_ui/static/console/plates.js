@@ -8,7 +8,7 @@ import { facts } from "./table.js";
 
 const MOST_KINDS_OF_CHIP = 4;
 // Only a new call is in colour. After a repair the screen can't know whether one was carried out.
-const LOOKS = { done: "called", unchanged: "unchanged", changed: "changed" };
+const LOOKS = { done: "called", unchanged: "unchanged", changed: "changed", preview: "unchanged" };
 
 const line = (tag, text) => fitted(h(tag, {}, text));
 
@@ -52,22 +52,27 @@ function plate(call, wager) {
       onOneStake && line("small", t("on one stake")),
       call.standing === "done" && line("small", t("already called")),
       call.standing === "unchanged" && line("small", t("unchanged")),
-      call.was && was(call.was),
+      call.was && !call.interim && was(call.was),
       call.standing === "new" && chips(call)),
-    changed && difference(call),
+    changed && (call.interim ? bothDifferences(call) : difference(t("DIFFERENCE"), call.difference)),
   ];
 }
 
-const was = (call) => line("small", t("was %(call)s", { call: callText(call).split(" · ")[0] }));
+const firstPart = (call) => callText(call).split(" · ")[0];
+const was = (call) => line("small", t("was %(call)s", { call: firstPart(call) }));
 
 /** What changes hands if the old call was carried out. */
-function difference(call) {
-  if (call.difference === null || call.difference === NO_WAGER) {
-    return h("div", { class: "plate asks" }, line("span", t("CHANGED")));
-  }
-  const verb = call.difference.startsWith("-") ? "take" : "pay";
+function difference(label, net) {
+  if (net === null) return h("div", { class: "plate asks" }, line("span", t("CHANGED")));
+  const verb = net === NO_WAGER ? "push" : net.startsWith("-") ? "take" : "pay";
   return h("div", { class: `plate side difference ${verb}` },
-    line("small", t("DIFFERENCE")), " ", stacked(callText({ verb, net: call.difference })));
+    line("small", label), " ", stacked(verb === "push" ? t("NOTHING") : callText({ verb, net })));
+}
+
+/** After two repairs running, only the dealer knows which call was carried out. */
+function bothDifferences(call) {
+  const after = (old) => t("after %(call)s", { call: firstPart(old) });
+  return [difference(after(call.was), call.difference), difference(after(call.interim), call.interim_difference)];
 }
 
 /** The chips for an odd amount. An even-money win is paid by matching the stack, and needs none. */

@@ -20,7 +20,9 @@ function whereNext({ to, seat, burn, burns }) {
 
 /** Takes come before pays, and what was called before isn't called again. */
 function settlement(calls) {
-  if (calls.some((call) => call.standing === "changed")) return { line: t("SETTLE THE DIFFERENCES"), tone: "warn" };
+  const changed = calls.filter((call) => call.standing === "changed");
+  const aside = changed.some((call) => call.interim) && t("Go by the call that you settled");
+  if (changed.length > 0) return { line: t("SETTLE THE DIFFERENCES"), tone: "warn", aside };
   if (calls.some((call) => call.standing === "unchanged") && calls.every((call) => call.standing !== "new")) {
     return { line: t("THE RESULT STANDS"), aside: t("Settle what is still on the felt") };
   }
@@ -54,17 +56,18 @@ function asked({ phase, screen: { prompt, felt } }) {
   }
 }
 
-function wording(state, closed) {
+function wording(state, closed, previews) {
   if (state.fault) return { line: t("NOT SAVING: STOP DEALING"), tone: "alarm" };
+  if (previews) return { line: t("REPAIR: SETTLE NOTHING YET"), tone: "warn" };
   const now = closed ? settlement(closed.calls) : asked(state);
   if (closed?.void) Object.assign(now, { line: now.tone ? t("VOID: SETTLE THE DIFFERENCES") : t("VOID: RETURN THE STAKES"), tone: "warn" });
   if (!asksToCheck(state) || now.tone === "alarm") return now;
   return { line: t("CHECK THE FELT"), tone: "alarm", aside: t("Then: %(next)s", { next: now.line }) };
 }
 
-export function drawPrompt(state, closed) {
+export function drawPrompt(state, closed, previews) {
   const root = document.getElementById("prompt");
-  redraw(root, wording(state, closed), ({ line, tone = "", aside }) => {
+  redraw(root, wording(state, closed, previews), ({ line, tone = "", aside }) => {
     root.className = tone;
     return [fitted(h("strong", {}, line)), aside && h("span", {}, aside)];
   });

@@ -2,10 +2,10 @@
 
 import { callText, unsigned } from "../calls.js";
 import { cardFace } from "../cards.js";
+import { upTo } from "../felt/reading.js";
 import { amount, h, t } from "../text.js";
 
 const VERBS = { pay: t("PAY"), take: t("TAKE"), surrender: t("TAKE"), push: t("PUSH"), return: t("RETURN") };
-const seatsOf = (count) => Array.from({ length: count }, (_, n) => n + 1);
 
 /** Text that shrinks to fit its column: a cut-off amount would be a wrong one. */
 function fitted(kind, text) {
@@ -21,7 +21,7 @@ function hand(felt, to, seat) {
 
 export function cards({ felt, rules, prompt }) {
   const isNext = (to, seat) => prompt.do === "draw" && prompt.next.to === to && prompt.next.seat === seat;
-  const seats = seatsOf(rules.seats).map((seat) => {
+  const seats = upTo(rules.seats).map((seat) => {
     const wager = felt.seats.find((it) => it.seat === seat);
     const marks = { class: "spot", "data-seat": seat, "data-empty": !wager, "data-next": isNext("seat", seat) };
     return h("div", marks, fitted("label", String(seat)), hand(felt, "seat", seat), fitted("stake", wager ? amount(wager.stake) : ""));
@@ -70,7 +70,7 @@ export function settlements({ table, phase, screen }) {
   if (!felt) return h("div", { class: "calls" });
   const which = h("a", { class: "call which", href: `/tables/${table}/rounds/${felt.number}` }, fitted("verb", isPast ? t("Last") : t("Now")), " ", fitted("sum", `#${felt.number}`));
   // The last round may have been played under rules with more seats.
-  const seats = seatsOf(Math.max(screen.rules.seats, ...felt.seats.map((it) => it.seat)));
+  const seats = upTo(Math.max(screen.rules.seats, ...felt.seats.map((it) => it.seat)));
   const calls = felt.void ? h("strong", { class: "voided" }, t("VOID")) : seats.map((seat) => settlement(felt, seat, phase !== "settled" && !isPast));
   return h("div", { class: "calls", "data-past": isPast && phase }, which, calls);
 }
