@@ -77,7 +77,6 @@ def _json(report: Report) -> bytes:
         "day_starts": calendar.day_starts,
         "currency": calendar.currency,
         **total.stated(),
-        **total.amounts(),  # always strings, so that a program can add them up
         **{
             f"{name}s": [{name: key or None, **it.stated()} for key, it in groups.items()]
             for name, groups in _divisions(report).items()

@@ -67,7 +67,7 @@ class Sums(Struct):
     @property
     def nothing_known(self) -> bool:
         """Whether the amounts are zero only because no stake was recorded."""
-        return self.unknown_stakes > 0 and not (self.initial or self.adjustments)
+        return self.unknown_stakes > 0 and not self.initial
 
 
 def sums_of(round: Round, tally: Tally, gap_ms: int | None) -> Sums:

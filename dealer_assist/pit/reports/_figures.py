@@ -84,6 +84,7 @@ class Figures(Struct):
             "unknown_stakes": sums.unknown_stakes,
             "pace": sums.pace,
             **(dict.fromkeys(amounts) if sums.nothing_known else amounts),
+            "adjustments": amounts["adjustments"],
             "luck": None if luck is None else round(luck, 2),
             "corrections": sums.corrections,
             "unread": sums.unread,
