@@ -173,3 +173,8 @@ def test_a_void_during_a_war_dims_nothing():
         (Call(1, "tie", "return", 0, 0), "changed"),
         (Call(2, "main", "return", 0, 0), "new"),
     ]
+
+
+def test_an_unknown_amount_that_is_put_back_as_it_was_differs_by_nothing():
+    script = "bet 1 ?; card KS 9D; replace 1 2S; replace 1 KS"
+    assert called(script) == ["1 main pay ? changed by 0 or by ?"]
