@@ -23,6 +23,7 @@ from firmware_bridge.camera._track import (
 # What a match costs. The cheapest are made first, and distance from a card's course is added.
 _IN_PLACE, _ARRIVING, _MOVED, _OTHER_CORNER, _DISPUTED = 0, 0.05, 0.3, 0.6, 2
 _NEVER = math.inf
+_BEYOND_DOUBT = 0.99
 _TURNING_OVER_S = 1.5
 _HOLDS_MANY = 2.2  # an outline this much larger than a card is something that it lies on
 _MOVED_OFF = 0.12  # of its place, before a mere outline is believed to be a card that has moved
@@ -47,6 +48,8 @@ class Matching:
         self.in_place = {track for track in self._tracks if track.is_in_place(scene)}
 
     def place_sightings(self, sightings: Sequence[Sighting]) -> None:
+        if not self._scene.still:
+            sightings = [_doubted(it, sightings) for it in sightings]
         named = [it for it in sightings if it.code != UNREAD]
         self._place([it for it in named if not self._is_from_below(it, named)])
         # An unread index may be just a pip. It counts only where nothing better shows a card.
@@ -275,3 +278,14 @@ class Matching:
 
     def _match(self, track: Track) -> Match:
         return self.matches.setdefault(track, Match())
+
+
+def _doubted(sighting: Sighting, others: Sequence[Sighting]) -> Sighting:
+    """Motion smears all of a card alike, and a smeared J can look like a 10 in frame after frame.
+
+    So where the card's other corners can't be read, one that only just can is not believed.
+    """
+    partners = [it.code for it in others if same_card(sighting.pose, it.pose)]
+    if sighting.rank_confidence < _BEYOND_DOUBT and set(partners) == {UNREAD}:
+        return sighting._replace(code=UNREAD)
+    return sighting

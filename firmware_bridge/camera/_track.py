@@ -122,6 +122,9 @@ class Track:
     def may_have_left(self, scene: Scene, part: float = 0.04) -> bool:
         """False while no felt shows where it came to rest, whatever else has come over it."""
         x, y = self.centre
+        half = 0.6 * self.reach
+        if not (scene.shows(x - half, y - half) and scene.shows(x + half, y + half)):
+            return True  # one that is still coming into the picture uncovers nothing
         return self.lying is None or scene.vacated(self.lying, x, y, 1.2 * self.reach) > part
 
     def is_as_it_lay(self, scene: Scene) -> bool:
@@ -210,7 +213,10 @@ class Track:
             return travel if self.outline is not None else outline.centre - self.centre
         if not self.corners:
             return np.subtract(centre_of(poses[0]), self.centre)
-        return np.zeros(2) if self.is_in_place(scene) else travel
+        if self.is_in_place(scene):
+            return np.zeros(2)
+        self.moved_at = scene.at  # though there is no telling how far
+        return travel
 
     def _move(self, move: Picture, at: float) -> None:
         self.centre, self.velocity = self.centre + move, np.zeros(2)

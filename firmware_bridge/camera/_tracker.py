@@ -51,13 +51,20 @@ class Tracker:
         return bool(self._waiting) or any(it.bare_since is not None for it in self._piles.tracks)
 
     def knows(self, scene: Scene) -> bool:
-        """Whether all that looks like a card in a scene is one that has been read already."""
-        read = [
-            it for it in self._piles.tracks if it.reported not in (None, UNREAD) and not it.under
-        ]
-        if self._waiting or not scene.outlines:
+        """Whether all in a scene that could show an index is a card that has been read already."""
+        if not self._reaches or any(it.is_card or it.corners for it in self._waiting):
             return False
-        return all(any(_is_outline_of(track, it, scene) for track in read) for it in scene.outlines)
+        sliver = 0.3 * self._card_area(scene)
+        read = [it for it in self._piles.tracks if it.named and not it.under]
+        outlines = [it for it in scene.outlines if it.area > sliver]
+        if not outlines:
+            return int(np.count_nonzero(scene.covered > scene.skin)) * scene.shrink**2 < sliver
+        return all(any(_is_outline_of(track, it, scene) for track in read) for it in outlines)
+
+    def _card_area(self, scene: Scene) -> float:
+        """Or the picture's, if that is less. Zero until a card has been read."""
+        card = 1.9 * min(self._reaches, default=0) ** 2
+        return min(card, scene.covered.size * scene.shrink**2)
 
     def step(self, frame: Picture, scene: Scene, sightings: Sequence[Sighting]) -> list[Reading]:
         if self._deals_after is None:
@@ -117,8 +124,7 @@ class Tracker:
 
     def _without_small_outlines(self, scene: Scene) -> Scene:
         """Once the size of a card is known, a cuff or a chip can't pass for one."""
-        card = 1.9 * min(self._reaches, default=0) ** 2
-        least = 0.4 * min(card, scene.covered.size * scene.shrink**2)
+        least = 0.4 * self._card_area(scene)
         outlines = [
             it if it.area >= least else it._replace(whole=False, sure=False)
             for it in scene.outlines
@@ -179,10 +185,14 @@ def _is_gone(track: Track, scene: Scene) -> bool:
 
 
 def _is_outline_of(track: Track, outline: Outline, scene: Scene) -> bool:
-    if track.lying and scene.still:
-        return contains(outline.corners, *track.centre) and not track.has_new_face(scene)
-    on_course = track.stray(outline.centre - track.centre, scene.at) < 0.4
-    return on_course and outline.sure and outline.reach < 1.25 * track.reach
+    if track.lying and contains(outline.corners, *track.centre) and track.is_as_it_lay(scene):
+        return True
+    if scene.still or (track.has_new_face(scene) and not track.may_have_left(scene)):
+        return False
+    # One that is setting off has no course yet.
+    stray = track.stray(outline.centre - track.centre, scene.at)
+    is_near = stray < (0.6 if track.speed else 1.5) and (track.speed or track.may_have_left(scene))
+    return bool(is_near) and outline.reach < 1.5 * track.reach
 
 
 def _crop(frame: Picture, track: Track) -> Picture:

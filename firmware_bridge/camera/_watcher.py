@@ -1,21 +1,20 @@
 """Frames in, readings out. Spends time on a frame only if something is happening in it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import cv2
 
 from firmware_bridge._reading import Reading
+from firmware_bridge.camera._closeup import Closeup, Sight
 from firmware_bridge.camera._felt import Felt, Scene, differing, share
 from firmware_bridge.camera._pose import Picture
 from firmware_bridge.camera._recognizer import Sighting
 from firmware_bridge.camera._tracker import Tracker
 
-Sight = Callable[[Picture], Sequence[Sighting]]
-
 _SCENE_PIXELS = 224  # along the longer side
 _MOVED = 0.001  # the part of a scene that changes when anything of interest moves
 _STILL_LOOKS = 6  # at a scene that has come to rest, before it is left alone
-_SPARING = 4  # cards that have been read are read again in only one frame of so many
+_SPARING = 6  # cards that have been read are read again in only one frame of so many
 _IDLE_S = 1
 
 
@@ -27,7 +26,7 @@ class Watcher:
         self.tracker = Tracker(burns_read=burns_read, deals_first=deals_first)
         self.sightings: Sequence[Sighting] = ()
         self.stride = 1  # frames from this one to the next that is worth looking at
-        self._sight = sight
+        self._closeup = Closeup(sight)
         self._scene: Scene | None = None
         self._felt: Felt | None = None
         self._moved_at = 0.0
@@ -58,8 +57,11 @@ class Watcher:
 
     def _look(self, frame: Picture, scene: Scene) -> Sequence[Sighting]:
         # A card that lay there from the start is part of the felt, as far as the scene knows.
-        if self._looks <= _STILL_LOOKS or self.tracker.places or share(scene.covered) > _MOVED:
-            return self._sight(frame)
+        at_start = self._looks <= _STILL_LOOKS
+        if at_start or self.tracker.places or share(scene.covered) > _MOVED:
+            # A card that has stopped and is still unread gets the picture's full detail.
+            is_stuck = scene.still and self._looks_left <= 2 and self.tracker.undecided
+            return self._closeup.look(frame, scene, everywhere=at_start or is_stuck)
         return ()
 
 

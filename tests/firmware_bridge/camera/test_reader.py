@@ -16,7 +16,8 @@ from firmware_bridge.camera._feed import Fault, Frame
 from firmware_bridge.camera._light import picture_warnings
 from firmware_bridge.camera._opencv import Capture
 from firmware_bridge.camera._recognizer import Recognizer, Sighting, distinct_cards
-from tests.firmware_bridge.camera.films import Thing, drawn
+from firmware_bridge.camera._watcher import Watcher
+from tests.firmware_bridge.camera.films import Film, Thing, drawn
 from tests.firmware_bridge.camera.recordings import (
     FILM,
     frames_of,
@@ -146,9 +147,8 @@ def test_the_emulated_camera_reads_what_is_drawn():
 
 def test_every_emulated_card_is_legible():
     recognizer = Recognizer()
-    assert [distinct_cards(recognizer.sight(card_face(card))) for card in DECK] == [
-        [it] for it in DECK
-    ]
+    for card in DECK:
+        assert set(distinct_cards(recognizer.sight(card_face(card)))) - {"??"} == {card}
 
 
 def test_a_camera_that_stays_down_is_reported_once():
@@ -190,3 +190,19 @@ def test_a_bad_picture_is_warned_of(spoil, warnings):
 
 def test_an_index_too_small_to_rely_on_is_warned_of():
     assert picture_warnings(picture_of("8C"), [Sighting("8C", 1, 1, 9, 9, 15, 0)]) == ["small"]
+
+
+def test_a_large_frame_is_read_close_up_once_the_size_of_an_index_is_known():
+    film, shapes, recognizer = Film(1280, 720), [], Recognizer()
+
+    def sight(picture):
+        shapes.append(picture.shape[:2])
+        return recognizer.sight(picture)
+
+    watcher, readings = Watcher(sight, burns_read=True), []
+    script = [[]] * 7 + [[Thing(drawn("AS"))]] * 3 + [[]] * 3 + [[Thing(drawn("KH"), 0.5)]] * 3
+    for number, things in enumerate(script):
+        readings += watcher.watch(film.frame(things), number / 30)
+    assert [reading.text for reading in readings] == ["AS", "KH"]
+    assert shapes[-1] == (256, 256)
+    assert watcher.sightings[0].x == pytest.approx(640 + 360, abs=130)

@@ -105,6 +105,12 @@ def test_a_card_that_two_spoilt_frames_hide_is_one_card():
     assert table.cards == ["AS"]
 
 
+def test_a_card_that_stops_half_way_into_the_picture_is_one_card():
+    edge = (-0.9, 0, 0)
+    table = Table().show(BARE, moving(ACE, LEFT, edge, 4), lying(Thing(ACE, *edge)))
+    assert table.show(moving(ACE, edge, RIGHT, 20), BARE).cards == ["AS"]
+
+
 def test_twins_at_three_a_second_are_each_a_card():
     assert Table().show(BARE, *[passing(ACE)] * 3, BARE).cards == ["AS"] * 3
 
@@ -185,6 +191,14 @@ def test_frames_that_disagree_give_no_rank():
 def test_corners_that_disagree_give_no_rank():
     table = Table(lambda _, sightings: sightings[:1] + misread(sightings[1:], "4S"))
     assert table.show(BARE, lying(Thing(ACE)), BARE).cards == ["??"]
+
+
+def test_a_corner_only_just_read_is_not_believed_of_a_card_too_smeared_to_read_elsewhere():
+    def smeared(_, sightings):
+        barely = [it._replace(code="TS", rank_confidence=0.96) for it in sightings[:1]]
+        return barely + misread(sightings[1:], "??") if len(sightings) == 2 else []
+
+    assert Table(smeared).show(BARE, passing(ACE), BARE).cards == ["??"]
 
 
 def test_a_rank_seen_in_one_frame_alone_is_not_named():
