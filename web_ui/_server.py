@@ -77,6 +77,11 @@ class _Connection(HTTPConnection):
         finally:
             self.server.busy.discard(self)
 
+    def close(self) -> None:
+        # Or what a vanished client never took is written again, noisily, on garbage collection.
+        self.wfile.raw.close()
+        super().close()  # type: ignore[no-untyped-call]
+
 
 class _Cheroot(wsgi.Server):
     ConnectionClass = _Connection

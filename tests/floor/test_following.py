@@ -90,7 +90,7 @@ def test_a_table_whose_disk_refuses_says_so_at_the_pit(floor, monkeypatch):
     pit, table = floor.pit(), floor.table()
     caught_up(pit, table)
 
-    def refuse(_changes):
+    def refuse(_changes, **_options):
         raise JournalError("the disk is full")
 
     monkeypatch.setattr(table.journal, "append", refuse)

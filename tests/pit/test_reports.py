@@ -215,6 +215,7 @@ def test_a_days_report_takes_no_more_work_when_more_days_are_stored(pit, wall):
             send(pit.tables["1"], "bet 1 10", *WIN)
 
     deal_on("2026-06-30", DAY, "2026-07-02")
+    steps()  # some builds of SQLite count the preparing of each statement too
     with_three = steps()
     deal_on(*(f"2026-{month}-{day}" for month in ("05", "08") for day in range(10, 30)))
     assert steps() == with_three

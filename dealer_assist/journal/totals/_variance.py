@@ -6,11 +6,13 @@ from that average. The two moves are uncorrelated, whatever the players decide, 
 add. Within a deal the seats are not: a dealer's ace beats them all, and a full table swings about
 1.8 times as far as the same hands would at tables of their own.
 
-Each deal is taken to be from a full shoe.
+Each deal is taken to be from a full shoe. `verify` compares the stored result to the last bit, and
+`sum` rounds floats differently from Python 3.12 on: hence `fsum`.
 """
 
 from collections.abc import Sequence
 from functools import lru_cache
+from math import fsum
 from typing import NamedTuple
 
 from dealer_assist.game import DECK, RANKS, SUITS, Money, Rules, main_odds, tie_odds
@@ -69,7 +71,7 @@ def _covariance(decks: int, one: _Pays, other: _Pays) -> _Covariance:
     both = (one[0] * other[0], one[1] * other[1], one[2] * other[2])
     left = decks * len(DECK) - 1
     # Over all ordered pairs of the cards left, less those in which both seats have the same card.
-    pairs = sum(
+    pairs = fsum(
         _paid(cards, one) * _paid(cards, other) - _paid(cards, both) for cards in _against(decks)
     )
     means = _mean(decks, one) * _mean(decks, other)
@@ -77,7 +79,7 @@ def _covariance(decks: int, one: _Pays, other: _Pays) -> _Covariance:
 
 
 def _mean(decks: int, pays: _Pays) -> float:
-    return sum(_paid(cards, pays) / sum(cards) for cards in _against(decks)) / len(RANKS)
+    return fsum(_paid(cards, pays) / sum(cards) for cards in _against(decks)) / len(RANKS)
 
 
 def _against(decks: int) -> list[tuple[int, int, int]]:
