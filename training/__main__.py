@@ -17,7 +17,7 @@ import cv2
 import torch
 
 from firmware_bridge.camera._networks import MODELS
-from training import _artwork, _false_alarms, _sources
+from training import _artwork, _false_alarms, _finding, _reading, _sources
 from training._chance import Chance
 from training._finding import FINDER
 from training._fitting import Pupil, log
@@ -28,13 +28,14 @@ Render = Callable[[Chance, _artwork.Artwork, int], Iterator[Kept]]
 
 SHARD = 1000  # scenes in a file
 SHARDS = {"finder": 30, "reader": 140, "alarms": 5}
-STEPS = {"finder": 4500, "reader": 6000}
 
 
 @click.command(help=__doc__)
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--seed", default=1, show_default=True)
-@click.option("--only", type=click.Choice(list(STEPS)), help="The reader needs WORK's finder.")
+@click.option(
+    "--only", type=click.Choice(["finder", "reader"]), help="The reader needs WORK's finder."
+)
 @click.option("--effort", default=1.0, help="Multiplies the scenes and the steps.")
 def main(work: Path, seed: int, only: str | None, effort: float) -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
@@ -53,17 +54,19 @@ def main(work: Path, seed: int, only: str | None, effort: float) -> None:
         return scenes
 
     if only != "reader":
-        finder = Pupil(FINDER, math.ceil(STEPS["finder"] * effort), seed, work)
-        finder.study(rendered("finder", FINDER.render))
+        finder = Pupil(FINDER, effort, seed, work)
+        finder.study(rendered("finder", FINDER.render), _finding.END)
         finder.export(work)
         finder.export(MODELS)
     if only != "finder":
-        reader = Pupil(READER, math.ceil(STEPS["reader"] * effort), seed, work)
+        reader = Pupil(READER, effort, seed, work)
         close_ups = rendered("reader", READER.render)
-        reader.study(close_ups, until=0.5)
+        reader.study(close_ups, _reading.ALARMS_FROM)
         reader.export(work)
         alarms = rendered("alarms", partial(_false_alarms.gather, work))
-        reader.study(close_ups + Chance(str(seed)).choices(alarms, k=len(close_ups) // 4))
+        alarms = Chance(str(seed)).choices(alarms, k=len(close_ups) // 4)
+        reader.study(close_ups + alarms, _reading.FINISH_FROM)
+        reader.study(_reading.finishing(close_ups) + alarms, _reading.END)
         reader.export(MODELS)
 
 

@@ -13,7 +13,7 @@ def photograph(chance: Chance, scene: Picture, rank_height: float) -> Picture:
     """Blur goes by `rank_height`, so that most ranks stay legible and some only just."""
     light = _light(chance, scene.astype(np.float32))
     if chance.happens(0.22):
-        light = cv2.filter2D(light, -1, _streak(chance, rank_height * chance.scale(0.08, 0.5)))
+        light = cv2.filter2D(light, -1, streak(chance, rank_height * chance.scale(0.08, 0.5)))
     blur = max(chance.uniform(0.2, 0.6), rank_height * chance.scale(0.008, 0.07))
     light = cv2.GaussianBlur(light, (0, 0), blur)
     if chance.happens(0.3):  # cameras sharpen, which leaves haloes
@@ -57,7 +57,8 @@ def _patches(chance: Chance, size: tuple[int, int], across: int) -> Picture:
     return cv2.resize(coarse, size, interpolation=cv2.INTER_CUBIC)
 
 
-def _streak(chance: Chance, length: float) -> Picture:
+def streak(chance: Chance, length: float) -> Picture:
+    """The kernel of a straight movement in any direction."""
     reach = math.ceil(length / 2)
     kernel = np.zeros((2 * reach + 1,) * 2, np.float32)
     angle, along = chance.angle(), np.linspace(-length / 2, length / 2, 24)

@@ -28,6 +28,7 @@ class Lesson(Generic[Rendered]):
     network: Callable[[], nn.Module]
     loss: Callable[[Tensor, Tensor], Tensor]
     batch: int
+    pace: dict[int, float]  # the part of the full learning rate at some steps; linear between
 
 
 def convolutions(*layers: tuple[int, int, int]) -> Iterator[nn.Module]:
@@ -43,9 +44,9 @@ def convolutions(*layers: tuple[int, int, int]) -> Iterator[nn.Module]:
 class Pupil(Generic[Rendered]):
     """A network in training. Made again after a stop, it goes on to the very same result."""
 
-    def __init__(self, lesson: Lesson[Rendered], steps: int, seed: int, work: Path) -> None:
-        self._lesson, self._steps, self._seed = lesson, steps, seed
-        self._checkpoint = work / f"{lesson.name}-seed{seed}-steps{steps}.pt"
+    def __init__(self, lesson: Lesson[Rendered], effort: float, seed: int, work: Path) -> None:
+        self._lesson, self._effort, self._seed = lesson, effort, seed
+        self._checkpoint = work / f"{lesson.name}-seed{seed}-effort{effort:g}.pt"
         torch.manual_seed(seed)
         self._network = lesson.network().to(memory_format=torch.channels_last)
         weights = list(self._network.parameters())
@@ -59,9 +60,9 @@ class Pupil(Generic[Rendered]):
             for part, state in zip(self._parts, states, strict=True):
                 part.load_state_dict(state)
 
-    def study(self, rendered: Sequence[Rendered], until: float = 1) -> None:
-        """Trains until that part of all the steps is done."""
-        last, losses = round(self._steps * until), []
+    def study(self, rendered: Sequence[Rendered], until: int) -> None:
+        """Trains up to a step of the lesson's `pace`."""
+        last, losses = round(self._effort * until), []
         while self._step < last:
             self._step += 1
             losses.append(self._learn(rendered))
@@ -91,7 +92,7 @@ class Pupil(Generic[Rendered]):
         loss = lesson.loss(outputs, targets)
         self._network.zero_grad()
         loss.backward()
-        pace = min(self._step / 40, 1, 2 * (1 - self._step / self._steps))
+        pace = float(np.interp(self._step / self._effort, *zip(*lesson.pace.items(), strict=True)))
         for optimiser in self._optimisers:
             optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * pace
             optimiser.step()

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from torch import Tensor, nn
 from torch.nn import functional
@@ -12,15 +13,18 @@ from firmware_bridge.camera._networks import ILLEGIBLE, NO_INDEX, RANKS, SUITS, 
 from firmware_bridge.camera._pose import CROP_HEIGHT, CROP_WIDTH, Picture, Pose, straighten
 from training import _tables
 from training._artwork import Artwork
+from training._camera import streak
 from training._cards import HEIGHT, Card, any_card
 from training._chance import Chance
 from training._fitting import Lesson, convolutions
+from training._masks import blend
 from training._scenes import Mark, Scene, Shot
 
 
 class CloseUp(NamedTuple):
     shot: Shot
     pose: Pose
+    fingered: bool = False  # a fingertip is still to be drawn on the rank or beside it
 
 
 def _render(chance: Chance, art: Artwork, count: int) -> Iterator[CloseUp]:
@@ -70,9 +74,37 @@ def _example(chance: Chance, close_up: CloseUp) -> tuple[Picture, Picture]:
         turn = chance.choice((math.pi, chance.uniform(1.1, math.tau - 1.1)))
         pose = pose.moved(0, chance.choice((0, -0.5)), 0, turn)
     mark = index_at(close_up.shot, pose)
-    target = (*_answer(mark), *pose.move_to(mark.pose)) if mark else (NO_INDEX, 0, 0, 0, 0, 0)
-    crop = straighten(close_up.shot.picture(), pose)
-    return reader_input(crop), np.array(target, np.float32)
+    picture, smear = close_up.shot.picture(), 0.0
+    if chance.happens(0.12):  # a card on the move; the smear is in heights of its rank
+        smear = chance.scale(0.2, 1.3)
+        picture = cv2.filter2D(picture, -1, streak(chance, smear * close_up.pose.size / 2))
+    if mark and close_up.fingered:
+        mark = _finger(chance, picture, mark)
+    target = (
+        (*_answer(mark, smear), *pose.move_to(mark.pose)) if mark else (NO_INDEX, 0, 0, 0, 0, 0)
+    )
+    return reader_input(straighten(picture, pose)), np.array(target, np.float32)
+
+
+def finishing(close_ups: list[CloseUp]) -> list[CloseUp]:
+    """Favours what is slowest to learn: fine detail, and ranks that a finger turns into others."""
+    large = [close_up for close_up in close_ups if close_up.pose.size > 28]
+    black = [one for one in large if any(mark.suit in "CS" for mark in one.shot.marks)]
+    return close_ups[::2] + large + black + [one._replace(fingered=True) for one in large[::2]]
+
+
+def _finger(chance: Chance, picture: Picture, mark: Mark) -> Mark:
+    covers = chance.happens(0.7)
+    radius = chance.uniform(0.25, 0.7)
+    reach = radius + (chance.uniform(-0.09, 0.02) if covers else chance.uniform(0.33, 0.45))
+    side = chance.choice((-1, 1)) * (math.pi / 2 - abs(chance.gauss(0, 0.5)))
+    tip = mark.pose.place(reach * math.sin(side), -0.25 - reach * math.cos(side))
+    mask = np.zeros(picture.shape[:2], np.uint8)
+    cv2.circle(mask, tuple(map(round, tip)), round(radius * mark.pose.size), 255, -1, cv2.LINE_AA)
+    skin = chance.near(chance.choice(_tables.SKINS), 10) if chance.happens(0.7) else chance.colour()
+    lit = tuple(np.multiply(skin, picture.max() / 255))
+    blend(picture, lit, cv2.GaussianBlur(mask, (0, 0), chance.uniform(0.3, 1.2)))
+    return mark._replace(rank_hidden=0.5) if covers else mark
 
 
 def index_at(shot: Shot, pose: Pose) -> Mark | None:
@@ -84,10 +116,10 @@ def index_at(shot: Shot, pose: Pose) -> Mark | None:
     return None
 
 
-def _answer(mark: Mark) -> tuple[int, int]:
+def _answer(mark: Mark, smear: float) -> tuple[int, int]:
     suit = SUITS.index(mark.suit) if mark.suit_hidden < 0.6 else len(SUITS)
     # Part of an 8 is a 3, and with no suit beneath it a 6 may be a 9 or a J a joker's.
-    if mark.rank == "?" or mark.rank_hidden > 0.22 or mark.suit_hidden > 0.8:
+    if mark.rank == "?" or mark.rank_hidden > 0.22 or mark.suit_hidden > 0.8 or smear > 0.65:
         return ILLEGIBLE, suit
     return RANKS.index(mark.rank), suit
 
@@ -113,4 +145,6 @@ def _loss(output: Tensor, target: Tensor) -> Tensor:
     return functional.cross_entropy(ranks, rank) + (of_index * (rank != NO_INDEX)).mean()
 
 
-READER = Lesson("reader", _render, _example, _network, _loss, batch=128)
+ALARMS_FROM, FINISH_FROM, END = 2650, 4750, 6000  # the steps at which its examples change
+_PACE = {0: 0, 40: 1, ALARMS_FROM: 1, FINISH_FROM: 11 / 53, END: 0}
+READER = Lesson("reader", _render, _example, _network, _loss, 128, _PACE)

@@ -13,6 +13,7 @@ from firmware_bridge.camera._pose import Picture, Pose
 SURE_RANK = 0.95
 SURE_SUIT = 0.9
 SURE_INDEX = 0.9
+_PLAIN_INDEX = 0.5  # the finder's score, below which an unread one is more likely clutter
 # Moves for `Pose.moved`. A reading that a slight shift changes is not to be trusted.
 _NUDGES = ((0.04, 0, 0.08, 0.06), (-0.04, 0, -0.08, -0.06))
 
@@ -49,40 +50,51 @@ class Recognizer:
         longest = max(*picture.shape[:2], 1)
         if thorough:
             zoom = min(1280 / longest, 1.5)
-            found = [f for z in (zoom, zoom * 0.65) for f in self._finder.find(picture, z, 0.12)]
+            found = [f for z in (zoom, zoom * 0.65) for f in self._finder.find(picture, z, 0.2)]
         else:
             zoom = min(640 / longest, max(400 / longest, 0.5), 1)
-            found = self._finder.find(picture, zoom, 0.2)
+            found = self._finder.find(picture, zoom, 0.3)
         sightings: list[Sighting] = []
-        for _, pose in sorted(found, reverse=True)[: 400 if thorough else 24]:
+        for score, pose in sorted(found, reverse=True)[: 400 if thorough else 24]:
             if any(_same_index(pose, known.pose) for known in sightings):
                 continue
-            sighting = self._read(picture, pose, _NUDGES if thorough else ())
-            if sighting and not any(_same_index(sighting.pose, known.pose) for known in sightings):
+            sighting = self._read(picture, pose, thorough)
+            if not sighting or (sighting.code == "??" and score < _PLAIN_INDEX):
+                continue
+            if not any(_same_index(sighting.pose, known.pose) for known in sightings):
                 sightings.append(sighting)
         return sightings
 
-    def _read(
-        self, picture: Picture, pose: Pose, nudges: Sequence[tuple[float, float, float, float]]
-    ) -> Sighting | None:
+    def _read(self, picture: Picture, pose: Pose, thorough: bool) -> Sighting | None:
         first = self._reader.look(picture, pose)
         if first.ranks[NO_INDEX] > 0.9:
             return None
         centred = self._reader.look(picture, first.pose)
-        others = [self._reader.look(picture, centred.pose.moved(*nudge)) for nudge in nudges]
-        return _judge([centred, *(others or [first])], self._sure_rank)
+        if centred.ranks[NO_INDEX] > 0.5:
+            return None
+        sighting = self._judge([centred, first])
+        if thorough or not sighting or "?" in sighting.code:
+            nudged = [self._reader.look(picture, centred.pose.moved(*nudge)) for nudge in _NUDGES]
+            sighting = self._judge([centred, *nudged])
+        if sighting and sighting.code[0] == "A" and self._may_be_four(picture, sighting.pose):
+            return sighting._replace(code="??", rank_confidence=0.5)
+        return sighting
 
+    def _may_be_four(self, picture: Picture, pose: Pose) -> bool:
+        """Tilt can slant a 4 into the shape of an A. Turned back, it shows as a 4 again."""
+        looks = (self._reader.look(picture, pose.moved(0, 0, 0, turn)) for turn in (-0.35, 0.35))
+        return any(look.ranks[RANKS.index("4")] > 0.3 for look in looks)
 
-def _judge(looks: Sequence[Look], sure_rank: float) -> Sighting | None:
-    ranks = np.mean([look.ranks for look in looks], axis=0)
-    suits = np.mean([look.suits for look in looks], axis=0)
-    if 1 - ranks[NO_INDEX] < SURE_INDEX:
-        return None
-    rank, suit = ranks[: len(RANKS)].argmax(), suits.argmax()
-    code = "??"
-    if ranks[rank] >= sure_rank:
-        code = RANKS[rank] + (SUITS[suit] if suits[suit] >= SURE_SUIT else "?")
-    return Sighting(code, float(ranks[rank]), float(suits[suit]), *looks[0].pose)
+    def _judge(self, looks: Sequence[Look]) -> Sighting | None:
+        ranks = np.mean([look.ranks for look in looks], axis=0)
+        suits = np.mean([look.suits for look in looks], axis=0)
+        if 1 - ranks[NO_INDEX] < SURE_INDEX:
+            return None
+        rank, suit = ranks[: len(RANKS)].argmax(), suits.argmax()
+        code = "??"
+        if ranks[rank] >= self._sure_rank:
+            code = RANKS[rank] + (SUITS[suit] if suits[suit] >= SURE_SUIT else "?")
+        return Sighting(code, float(ranks[rank]), float(suits[suit]), *looks[0].pose)
 
 
 def _same_index(one: Pose, other: Pose) -> bool:
@@ -110,7 +122,7 @@ def _unlikeness(code: str, other: str) -> int:
 
 
 def _agreed(codes: Sequence[str]) -> str:
-    ranks, suits = (set(said) - {"?"} for said in zip(*codes, strict=True))
+    ranks, suits = ({code[part] for code in codes} - {"?"} for part in (0, 1))
     if len(ranks) != 1:
         return "??"
     return ranks.pop() + (suits.pop() if len(suits) == 1 else "?")
