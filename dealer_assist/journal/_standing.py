@@ -39,7 +39,7 @@ class Notice(Struct, frozen=True):
     kind: Kind
     cause: str
     text: str
-    serial: int  # of the latest card when it was raised
+    serial: int  # `Standing.last_drawn`, when it was raised
     card: str = ""  # a repeat's, which may be secret
 
 
@@ -72,6 +72,12 @@ class Standing(Struct):
     # What the configuration last asked for: a supervisor's own change stands until that changes.
     configured_rules: Rules | None = None
     configured_limits: tuple[Money, Money] | None = None
+
+    @property
+    def last_drawn(self) -> int:
+        """That card's serial, which isn't the highest once an earlier card has been repaired."""
+        serials = self.game.round.serials
+        return serials[-1] if serials else self.game.serial
 
 
 class Change(Struct):
@@ -179,7 +185,7 @@ def _change(
         has_trouble = any(it.kind == "trouble" for it in before.notices)  # which is asked first
         after.notices = (UNSETTLED,) if has_trouble and UNSETTLED in before.notices else ()
     elif record.kind in ("warning", "trouble", "repeat"):
-        notice = Notice(record.kind, detail.cause, record.text, before.game.serial, detail.card)
+        notice = Notice(record.kind, detail.cause, record.text, before.last_drawn, detail.card)
         after.notices += (notice,)
     return change
 
@@ -221,7 +227,7 @@ def _still_standing(change: Change, step: Step) -> tuple[Notice, ...]:
         # Trouble since the last card may have swallowed the first card of the round now opening.
         # So may a repeat, and with auto_next nobody has had to look at it.
         kinds = ("trouble", "repeat") if isinstance(change.command, commands.Draw) else ("trouble",)
-        latest = change.before.game.serial
+        latest = change.before.last_drawn
         notices = [it for it in notices if it.kind in kinds and it.serial == latest]
     if isinstance(change.command, commands.Draw):
         notices = [it for it in notices if it.kind != "warning"]

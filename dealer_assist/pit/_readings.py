@@ -63,7 +63,7 @@ def follow_replacement(withheld: dict[int, int], before: Table, command: command
 
 def notify(entries: Entries, origin: Origin, kind: Kind, cause: str, text: str) -> None:
     """Once between two cards while it is on the screen, so noise can't flood the journal."""
-    same = (kind, cause, entries.standing.game.serial)
+    same = (kind, cause, entries.standing.last_drawn)
     if not any((it.kind, it.cause, it.serial) == same for it in entries.standing.notices):
         alerts = () if cause in _DEALERS_OWN or origin.source != "reader" else ("reader",)
         entries.note(origin, kind, text, Detail(cause=cause, alerts=alerts))
@@ -91,9 +91,10 @@ def in_mid_round(game: Table) -> bool:
 
 
 def _repeat(entries: Entries, origin: Origin, card: str) -> None:
-    notices, game = entries.standing.notices, entries.standing.game
-    repeats = sum((it.kind, it.serial) == ("repeat", game.serial) for it in notices)
-    if repeats < game.rules.decks:  # any more can't be twins, and would flood the journal
+    standing = entries.standing
+    same = ("repeat", standing.last_drawn)
+    repeats = sum((it.kind, it.serial) == same for it in standing.notices)
+    if repeats < standing.game.rules.decks:  # any more can't be twins, and would flood the journal
         text = "A card was read twice and counted once."
         entries.note(origin, "repeat", text, Detail(cause="repeat", card=card))
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -18,6 +19,7 @@ def main() -> None:
     faults, wrong = Counter(), []
     for seed, dealt in enumerate(range(0, wanted, _ROUNDS_A_SEED), 1):
         with tempfile.TemporaryDirectory(dir=IN_MEMORY) as folder:
+            print(f"seed {seed}", end="\r", file=sys.stderr)  # to name the one that stops it
             shift = Shift(Path(folder), seed).work(min(_ROUNDS_A_SEED, wanted - dealt))
         faults += shift.rig.faults
         wrong += [f"seed {seed}, {it}" for it in shift.wrong]

@@ -48,6 +48,14 @@ def test_a_twin_put_back_after_a_result_takes_a_supervisor(pit, table):
     assert felt(pit) == ["KS", "KS", "9D", None]
 
 
+def test_a_twin_follows_the_last_card_drawn_and_not_the_last_one_repaired(pit, table):
+    table.deliver(cards("9D"))
+    send(table, "insert 1 AS", by=DEALER)
+    table.deliver([Reading("repeat", "9D")])
+    table.put_back(Request(DEALER))
+    assert felt(pit) == ["AS", "9D", "9D"]
+
+
 def test_the_twin_of_an_opening_burn_goes_in_ahead_of_later_cards(pit, table):
     send(table, "rules standard burn_new_shoe=1", "bet 1 10", "bet 2 10")
     table.deliver([*cards("KS"), Reading("repeat", "KS"), *cards("9D")])
