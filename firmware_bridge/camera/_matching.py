@@ -184,7 +184,7 @@ class Matching:
         return _OTHER_CORNER
 
     def _stray(self, track: Track, move: Picture, leeway: float = 0) -> float:
-        gate = 2 if track.velocity is None else 1.5
+        gate = 1.5 if track.speed else 2.2  # one that sets off has no course yet
         if track.bare_since is not None and track.velocity is not None and not track.speed:
             gate = 0.3  # it vanished where it lay, and a spoilt frame would give it back there
         stray = track.stray(move, self._scene.at)

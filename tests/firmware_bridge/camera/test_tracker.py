@@ -111,6 +111,11 @@ def test_a_card_that_stops_half_way_into_the_picture_is_one_card():
     assert table.show(moving(ACE, edge, RIGHT, 20), BARE).cards == ["AS"]
 
 
+def test_a_card_that_is_snatched_away_is_not_followed_by_an_unread_one():
+    table = Table().show(BARE, lying(Thing(ACE, -0.6)))
+    assert table.show(moving(ACE, (-0.6, 0, 0), (1.2, 0, 0), 3), BARE).cards == ["AS"]
+
+
 def test_twins_at_three_a_second_are_each_a_card():
     assert Table().show(BARE, *[passing(ACE)] * 3, BARE).cards == ["AS"] * 3
 
