@@ -83,7 +83,7 @@ class Recognizer:
     def _may_be_four(self, picture: Picture, pose: Pose) -> bool:
         """Tilt can slant a 4 into the shape of an A. Turned back, it shows as a 4 again."""
         looks = (self._reader.look(picture, pose.moved(0, 0, 0, turn)) for turn in (-0.35, 0.35))
-        return any(look.ranks[RANKS.index("4")] > 0.3 for look in looks)
+        return any(look.ranks[RANKS.index("4")] > 0.05 for look in looks)
 
     def _judge(self, looks: Sequence[Look]) -> Sighting | None:
         ranks = np.mean([look.ranks for look in looks], axis=0)
