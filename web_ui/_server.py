@@ -80,7 +80,7 @@ class _Connection(HTTPConnection):
     def close(self) -> None:
         # Or what a vanished client never took is written again, noisily, on garbage collection.
         self.wfile.raw.close()
-        super().close()  # type: ignore[no-untyped-call]
+        super().close()
 
 
 class _Cheroot(wsgi.Server):

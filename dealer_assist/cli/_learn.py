@@ -82,7 +82,7 @@ def learn(source: str, decks: int, also: tuple[str, ...], wait_s: float, **setti
 def _in_words(meaning: str) -> str:
     if meaning in COMMANDS:
         return "the cut card" if meaning == "cut" else f"the code for {meaning}"
-    rank, suit = meaning
+    rank, suit = meaning[0], meaning[1]
     return f"the {_RANK_NAMES.get(rank, rank)} of {_SUIT_NAMES[suit]}"
 
 
