@@ -9,7 +9,17 @@ from msgspec.structs import replace
 from dealer_assist.journal import JournalError, latest_acknowledgements
 from dealer_assist.pit import ElsewhereError, Request
 from dealer_assist.shoelog import parse_command
-from tests.floor.machines import Floor, acknowledge, alerts, caught_up, deal, linked, records, state
+from tests.floor.machines import (
+    Floor,
+    acknowledge,
+    alerts,
+    caught_up,
+    deal,
+    let_beats_pass,
+    linked,
+    records,
+    state,
+)
 from tests.floor.servers import Cluster, until
 from tests.support import SUPERVISOR, Api, send, served
 
@@ -61,13 +71,14 @@ def test_a_dealing_command_at_the_pit_is_refused_and_names_the_machine(floor):
     assert f"{socket.gethostname()} ({table.journal.machine})" in str(refusal.value)
 
 
-def test_a_silent_table_goes_stale_and_an_idle_one_does_not(floor):
+def test_a_silent_table_goes_stale_and_an_idle_one_does_not(floor, cluster):
     pit, _idle, _silent = floor.pit(), floor.table("1"), floor.table("2")
     until(lambda: [state(pit, id).get("stale") for id in "12"] == [False, False])
+    let_beats_pass(cluster, 3, "dealer-assist.from.2.heartbeat.2")  # heard, with no new record
     floor.stop("table-2")
     stopped_ms = pit.clock()
     until(lambda: [state(pit, id)["stale"] for id in "12"] == [False, True])
-    assert state(pit, "2")["time_ms"] < state(pit, "2")["heard_ms"]
+    until(lambda: (it := state(pit, "2"))["stale"] and it["time_ms"] < it["heard_ms"])
     assert state(pit, "1")["time_ms"] < stopped_ms
     floor.table("2")
     until(lambda: not state(pit, "2")["stale"])
