@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -25,12 +26,7 @@ class Archive:
 
     def chains(self) -> list[str]:
         """Every table, and every pit that has a chain of its own."""
-        # DISTINCT would walk the whole index; this takes one step for each chain.
-        chains: list[str] = []
-        query = "SELECT min(table_id) FROM records WHERE table_id > ?"
-        while chain := self.db.execute(query, chains[-1:] or [""]).fetchone()[0]:
-            chains.append(chain)
-        return chains
+        return table_ids(self.db, "records")
 
     def records(self, table: str, first: int = 1, last: int = _FOR_EVER) -> Iterator[Record]:
         query = f"{_RECORDS} AND seq BETWEEN ? AND ? ORDER BY seq"
@@ -70,6 +66,15 @@ class Archive:
                 f"table {table}, record {standing.seq} was removed or rewritten: run verify"
             )
         return standing
+
+
+def table_ids(db: sqlite3.Connection, name: Literal["records", "totals"]) -> list[str]:
+    # DISTINCT would walk the whole index; this takes one step for each id.
+    ids: list[str] = []
+    query = f"SELECT min(table_id) FROM {name} WHERE table_id > ?"
+    while id := db.execute(query, ids[-1:] or [""]).fetchone()[0]:
+        ids.append(id)
+    return ids
 
 
 @contextmanager

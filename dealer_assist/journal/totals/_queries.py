@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from dealer_assist.journal._archive import Archive
+from dealer_assist.journal._archive import Archive, table_ids
 from dealer_assist.journal.totals._sums import Odds, Sums
 
 QUARTER_MS = 900_000
@@ -36,7 +36,7 @@ class Totals:
         self, archive: Archive, table: str | None = None, dealer: str | None = None
     ) -> None:
         self._db = archive.db
-        self._tables = self._all_tables() if table is None else [table]
+        self._tables = table_ids(self._db, "totals") if table is None else [table]
         self._chosen = {"tables": json.dumps(self._tables), "dealer": dealer}
 
     def first_ms(self, start_ms: int) -> int | None:
@@ -66,14 +66,6 @@ class Totals:
         query = f"SELECT {by}, {_SUMS} {_CHOSEN} GROUP BY {by} ORDER BY {by}"
         for row in self._db.execute(query, self._chosen | span):
             yield row[:odds], Odds(*row[odds:sums]), Sums(*row[sums:])
-
-    def _all_tables(self) -> list[str]:
-        # DISTINCT would walk every row; this takes one step for each table.
-        tables: list[str] = []
-        query = "SELECT min(table_id) FROM totals WHERE table_id > ?"
-        while table := self._db.execute(query, tables[-1:] or [""]).fetchone()[0]:
-            tables.append(table)
-        return tables
 
 
 def head_before(archive: Archive, chain: str, end_ms: int | None) -> Head | None:
