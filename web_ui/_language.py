@@ -6,6 +6,7 @@ from io import BytesIO
 from pathlib import Path
 
 from babel import Locale, UnknownLocaleError
+from babel.messages import Catalog
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from babel.support import Translations
@@ -62,12 +63,17 @@ def _for_scripts() -> dict[str, object]:
 
 
 @cache
+def _catalogues(language: str) -> list[Catalog]:
+    paths = sorted((_FOLDER / language).glob("*.po"))
+    return [read_po(BytesIO(path.read_bytes()), locale=language) for path in paths]
+
+
+@cache
 def _translations(language: str) -> Translations:
     merged = Translations()
-    for path in sorted((_FOLDER / language).glob("*.po")):
+    for catalogue in _catalogues(language):
         compiled = BytesIO()
-        with path.open("rb") as file:
-            write_mo(compiled, read_po(file, locale=language))
+        write_mo(compiled, catalogue)
         compiled.seek(0)
         merged.merge(Translations(compiled))
     return merged
@@ -75,10 +81,5 @@ def _translations(language: str) -> Translations:
 
 @cache
 def _messages(language: str) -> dict[str, object]:
-    messages: dict[str, object] = {}
-    for path in sorted((_FOLDER / language).glob("*.po")):
-        with path.open("rb") as file:
-            messages |= {
-                it.id: it.string for it in read_po(file) if it.id and isinstance(it.id, str)
-            }
-    return messages
+    messages = (it for catalogue in _catalogues(language) for it in catalogue)
+    return {it.id: it.string for it in messages if it.id and isinstance(it.id, str)}
