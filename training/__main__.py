@@ -27,7 +27,7 @@ Kept = TypeVar("Kept")
 Render = Callable[[Chance, _artwork.Artwork, int], Iterator[Kept]]
 
 SHARD = 1000  # scenes in a file
-SHARDS = {"finder": 30, "reader": 140, "alarms": 5}
+SHARDS = {"finder": 60, "reader": 280, "alarms": 10}
 
 
 @click.command(help=__doc__)
@@ -64,9 +64,8 @@ def main(work: Path, seed: int, only: str | None, effort: float) -> None:
         reader.study(close_ups, _reading.ALARMS_FROM)
         reader.export(work)
         alarms = rendered("alarms", partial(_false_alarms.gather, work))
-        alarms = Chance(str(seed)).choices(alarms, k=len(close_ups) // 4)
-        reader.study(close_ups + alarms, _reading.FINISH_FROM)
-        reader.study(_reading.finishing(close_ups) + alarms, _reading.END)
+        alarms = Chance(str(seed)).choices(alarms, k=len(close_ups) // 5)
+        reader.study(close_ups + alarms, _reading.END)
         reader.export(MODELS)
 
 

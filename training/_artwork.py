@@ -38,7 +38,7 @@ class Artwork:
 
 def load(sources: Path) -> Artwork:
     art = Artwork()
-    for weight in (300, 400, 700):
+    for weight in (300, 400, 600, 700):
         files = sources.glob(f"typefaces/*/package/files/*-latin-{weight}-normal.woff")
         art.typefaces += [_typeface(path) for path in sorted(files)]
     for name in GNOME_DECKS:

@@ -62,7 +62,8 @@ def any_card(chance: Chance, art: Artwork) -> Card:
         return _borrowed(chance, art.backs)
     if kind < 0.05:
         return _borrowed(chance, art.jokers)
-    printer = _Printer(chance, art, chance.choice("CDHS"))
+    (suit,) = chance.choices("CDHS", (3, 2, 2, 3))  # the black ones are harder to tell apart
+    printer = _Printer(chance, art, suit)
     if kind < 0.1:
         return printer.joker()
     return printer.card(chance.choice(FOREIGN_RANKS if kind < 0.125 else RANKS))

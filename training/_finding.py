@@ -90,5 +90,5 @@ def _loss(output: Tensor, target: Tensor) -> Tensor:
     return total.sum() / score.sum().clamp(min=1)
 
 
-END = 4500
-FINDER = Lesson("finder", _render, _example, _network, _loss, 24, {0: 0, 40: 1, 2250: 1, END: 0})
+END = 9000
+FINDER = Lesson("finder", _render, _example, _network, _loss, 24, {0: 0, 40: 1, 3000: 1, END: 0})

@@ -52,7 +52,7 @@ def rank_glyph(chance: Chance, art: Artwork, rank: str) -> Picture:
     source = chance.random()
     if source < 0.15 and rank in (face := chance.choice(art.index_faces)):
         parts = [face[rank]]
-    elif source < 0.55 and all(letter in SKELETONS or letter == "9" for letter in letters):
+    elif source < 0.5 and all(letter in SKELETONS or letter == "9" for letter in letters):
         pen = _Pen(chance, narrow=len(letters) > 1)
         parts = [pen.draw(letter) for letter in letters]
     else:
@@ -62,10 +62,23 @@ def rank_glyph(chance: Chance, art: Artwork, rank: str) -> Picture:
         parts = [face[letter] for letter in letters]
     gap = np.zeros((HEIGHT, chance.randint(3, 16)), np.uint8)
     spaced = [piece for part in parts for piece in (gap, fit(part, aspect(part) * HEIGHT, HEIGHT))]
-    glyph = np.pad(np.hstack(spaced[1:]), 4)
-    if glyph.mean() < 50 or (glyph.mean() < 100 and chance.happens(0.25)):
-        glyph = cv2.dilate(glyph, np.ones((chance.randint(2, 6), chance.randint(3, 7)), np.uint8))
+    glyph = np.pad(np.hstack(spaced[1:]), 8)
+    if chance.happens(0.6):
+        glyph = _reproportioned(chance, glyph)
+    if glyph.mean() < 32 or (glyph.mean() < 85 and chance.happens(0.3)):
+        glyph = cv2.dilate(glyph, np.ones((chance.randint(2, 8), chance.randint(3, 8)), np.uint8))
     return trim(glyph)
+
+
+def _reproportioned(chance: Chance, glyph: Picture) -> Picture:
+    """With its waist and its stems moved a little, as another designer might have drawn it."""
+    rows, columns = glyph.shape
+    shifts = chance.arrays.normal(0, 0.012, (4, 3, 2))
+    shifts[1:3, :, 1] += chance.gauss(0, 0.03)
+    shifts[:, 1, 0] += chance.gauss(0, 0.025)
+    smooth = cv2.resize(shifts * (columns, rows), (columns, rows), interpolation=cv2.INTER_CUBIC)
+    places = np.dstack(np.meshgrid(range(columns), range(rows))) + smooth
+    return cv2.remap(glyph, places.astype(np.float32), None, cv2.INTER_LINEAR)
 
 
 def line_of_text(chance: Chance, art: Artwork, letters: str, height: float) -> Picture:

@@ -24,14 +24,13 @@ from training._scenes import Mark, Scene, Shot
 class CloseUp(NamedTuple):
     shot: Shot
     pose: Pose
-    fingered: bool = False  # a fingertip is still to be drawn on the rank or beside it
 
 
 def _render(chance: Chance, art: Artwork, count: int) -> Iterator[CloseUp]:
     cards = [any_card(chance, art) for _ in range(count // 3 + 1)]
     surfaces = [_tables.surface(chance, art) for _ in range(count // 60 + 1)]
     for n in range(count):
-        size = chance.scale(15, 56)
+        size = chance.scale(15, 56) if chance.happens(0.5) else chance.uniform(24, 56)
         side = round(size * 2.4)
         scene = Scene(chance, chance.choice(surfaces), side)
         at = Pose(side / 2, side / 2, size, chance.angle())
@@ -78,7 +77,7 @@ def _example(chance: Chance, close_up: CloseUp) -> tuple[Picture, Picture]:
     if chance.happens(0.12):  # a card on the move; the smear is in heights of its rank
         smear = chance.scale(0.2, 1.3)
         picture = cv2.filter2D(picture, -1, streak(chance, smear * close_up.pose.size / 2))
-    if mark and close_up.fingered:
+    if mark and close_up.pose.size > 26 and chance.happens(0.15):
         mark = _finger(chance, picture, mark)
     target = (
         (*_answer(mark, smear), *pose.move_to(mark.pose)) if mark else (NO_INDEX, 0, 0, 0, 0, 0)
@@ -86,17 +85,11 @@ def _example(chance: Chance, close_up: CloseUp) -> tuple[Picture, Picture]:
     return reader_input(straighten(picture, pose)), np.array(target, np.float32)
 
 
-def finishing(close_ups: list[CloseUp]) -> list[CloseUp]:
-    """Favours what is slowest to learn: fine detail, and ranks that a finger turns into others."""
-    large = [close_up for close_up in close_ups if close_up.pose.size > 28]
-    black = [one for one in large if any(mark.suit in "CS" for mark in one.shot.marks)]
-    return close_ups[::2] + large + black + [one._replace(fingered=True) for one in large[::2]]
-
-
 def _finger(chance: Chance, picture: Picture, mark: Mark) -> Mark:
-    covers = chance.happens(0.7)
+    """Draws a fingertip beside the rank or on it, where it can turn one rank into another."""
+    covers = chance.happens(0.6)
     radius = chance.uniform(0.25, 0.7)
-    reach = radius + (chance.uniform(-0.09, 0.02) if covers else chance.uniform(0.33, 0.45))
+    reach = radius + (chance.uniform(-0.12, 0.02) if covers else chance.uniform(0.33, 0.45))
     side = chance.choice((-1, 1)) * (math.pi / 2 - abs(chance.gauss(0, 0.5)))
     tip = mark.pose.place(reach * math.sin(side), -0.25 - reach * math.cos(side))
     mask = np.zeros(picture.shape[:2], np.uint8)
@@ -145,6 +138,5 @@ def _loss(output: Tensor, target: Tensor) -> Tensor:
     return functional.cross_entropy(ranks, rank) + (of_index * (rank != NO_INDEX)).mean()
 
 
-ALARMS_FROM, FINISH_FROM, END = 2650, 4750, 6000  # the steps at which its examples change
-_PACE = {0: 0, 40: 1, ALARMS_FROM: 1, FINISH_FROM: 11 / 53, END: 0}
-READER = Lesson("reader", _render, _example, _network, _loss, 128, _PACE)
+ALARMS_FROM, END = 3000, 17_000  # steps: the false alarms join the examples at the first
+READER = Lesson("reader", _render, _example, _network, _loss, 128, {0: 0, 40: 1, 5000: 1, END: 0})

@@ -25,7 +25,7 @@ def main(work: Path, scenes: int) -> None:
     art = pickle.loads((work / "artwork.pickle").read_bytes())
     recognizer = Recognizer(sure_rank=min(THRESHOLDS))
     right, wrong, indices = [], [], 0
-    for shot, middle, _ in READER.render(Chance("calibration"), art, scenes):
+    for shot, middle in READER.render(Chance("calibration"), art, scenes):
         ranks = {mark.rank for mark in shot.marks}
         indices += bool(ranks - {"?"})
         for seen in recognizer.sight(shot.picture()):
