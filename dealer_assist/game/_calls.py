@@ -98,6 +98,8 @@ def _seat_calls(round: Round, seat: int, paid: Settlement) -> Iterator[Call]:
         yield Call(seat, "main", "return", 0, 0)
         if wager.tie != 0:
             yield Call(seat, "tie", "return", 0, 0)
+        if seat in round.decisions and round.decisions[seat].tie != 0:
+            yield Call(seat, "war-tie", "return", 0, 0)
         return
     if paid.outcome == "surrender":
         yield Call(seat, "main", "surrender", 0, paid.main, total((wager.stake, paid.main)))

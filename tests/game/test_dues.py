@@ -144,6 +144,15 @@ def test_a_void_in_mid_deal_returns_every_wager():
     assert called("bet 1 10 tie 1; card KS; void") == ["1 main return 0 new", "1 tie return 0 new"]
 
 
+def test_a_void_in_mid_war_returns_the_tie_wager_on_the_war():
+    script = "rules standard tie_on_war=true; bet 1 10; card 9S 9D; war 1 tie 5"
+    assert called(f"{script}; void") == ["1 main return 0 new", "1 war-tie return 0 new"]
+    assert called(f"{script}; replace 1 ??; void") == [
+        "1 main return 0 new",
+        "1 war-tie return 0 new",
+    ]
+
+
 def test_a_surrender_that_becomes_a_war_may_have_been_collected():
     script = "bet 1 10; card 9S 9D; surrender 1; war 1; card ?? ?? ?? KS 2D"
     assert called(script) == ["1 main pay 10 changed by 15"]
