@@ -57,6 +57,8 @@ COLUMNS = (
 
 def connect(path: Path, *, writable: bool) -> sqlite3.Connection:
     """Opens a journal in today's format. One of a newer format is refused, and left untouched."""
+    if writable:
+        _refuse_a_log_alone(path)
     if writable and not path.exists():
         path.touch(mode=0o600)  # it will hold every secret card, and its log takes the same mode
     with explained(path):
@@ -78,6 +80,7 @@ def connect(path: Path, *, writable: bool) -> sqlite3.Connection:
 
 def open_read_only(path: Path) -> sqlite3.Connection:
     """Any of a data folder's databases, even in a folder that can't be written."""
+    _refuse_a_log_alone(path)
     log, shared = (path.with_name(path.name + it) for it in ("-wal", "-shm"))
     if shared.exists() or os.access(path.parent, os.W_OK):
         return _open(path, "mode=ro")
@@ -102,6 +105,20 @@ def explained(path: Path) -> Iterator[None]:
         raise JournalError(f"{path}: {error}") from error
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
         raise _damaged(path, str(error)) from error
+
+
+def _refuse_a_log_alone(path: Path) -> None:
+    """SQLite would start a new database, and delete the log."""
+    log = path.with_name(path.name + "-wal")
+    if _size(log) and not _size(path):
+        raise _damaged(path, f"it is empty or gone, but {log.name} holds its latest records")
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0
 
 
 def _open(path: Path, mode: str) -> sqlite3.Connection:

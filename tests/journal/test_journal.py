@@ -1,4 +1,5 @@
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -109,6 +110,21 @@ def test_a_damaged_foreign_or_newer_file_is_refused_untouched(tmp_path, spoil, m
     with pytest.raises(JournalError, match=message), open_archive(tmp_path):
         pass
     assert path.read_bytes() == spoilt
+
+
+@pytest.mark.parametrize("spoil", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_the_log_of_a_journal_that_is_gone_or_emptied_is_not_destroyed(
+    pit, tmp_path_factory, spoil
+):
+    send(pit.tables["1"], "bet 1 10", "card AS 2S")
+    crashed = shutil.copytree(pit.journal.folder, tmp_path_factory.mktemp("crashed") / "data")
+    spoil(crashed / "journal.db")
+    log = (crashed / "journal.db-wal").read_bytes()
+    with pytest.raises(JournalError, match=r"journal\.db-wal holds its latest"):
+        Journal(crashed)
+    for command in (["verify"], ["export"], ["backup", crashed.with_name("copy")]):
+        assert run(*command, "--data", crashed).exit_code != 0
+    assert (crashed / "journal.db-wal").read_bytes() == log
 
 
 def test_a_folder_with_no_journal_is_named_and_not_made(tmp_path):
