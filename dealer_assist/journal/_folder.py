@@ -13,7 +13,7 @@ from dealer_assist.journal._format import FILE_NAME, connect, explained, open_re
 from dealer_assist.journal._journal import Journal
 from dealer_assist.journal._record import JournalError
 
-_PASSING = ("-wal", "-shm", "-journal", ".lock")  # these belong to a process, and not to the data
+_PASSING = ("-wal", "-shm", "-journal", ".lock", ".new")  # a process's own, and no part of the data
 
 
 def journal_in(folder: Path) -> Path:

@@ -35,6 +35,13 @@ def test_a_backup_taken_in_mid_round_is_served_as_it_is(tmp_path):
     assert (state["round"]["round"], state["round"]["house"]) == (2, "-10.00")
 
 
+def test_a_file_that_is_still_being_written_is_no_part_of_a_backup(pit, tmp_path_factory):
+    (pit.journal.folder / "floor.json.new").write_text("{")  # it may be renamed at any moment
+    copy = tmp_path_factory.mktemp("copy")
+    assert journal.back_up(pit.journal.folder, copy) == []
+    assert list(copy.glob("*.new")) == []
+
+
 def test_every_backup_of_a_busy_table_is_whole(pit, tmp_path):
     table, done = pit.tables["1"], threading.Event()
     send(table, "bet 1 10")
