@@ -8,7 +8,6 @@ from nats.aio.msg import Msg
 
 from dealer_assist.floor._shipper import holds
 from dealer_assist.floor._wire import Address, Shipment
-from dealer_assist.game import DealerAssistError
 from dealer_assist.journal import Change, Journal, JournalError, Record, Standing, follow
 
 # Takes a chain, a kind of alert, and its text, which never quotes a record: that may hold a secret.
@@ -124,7 +123,7 @@ class Copies:
         changes = [change for copy in copies for change in copy.unsaved]
         try:
             self._journal.append(changes)
-        except (DealerAssistError, ArithmeticError, LookupError, ValueError) as error:
+        except Exception as error:  # a record can hold anything under a true hash
             if isinstance(error.__cause__, sqlite3.OperationalError):
                 raise  # the disk is at fault, so the same messages will be read again
             # A record that is well chained, but nonsense, must stop no other table.

@@ -221,8 +221,9 @@ def _still_secret(before: Standing, step: Step) -> tuple[int, ...]:
 
 def _still_standing(change: Change, step: Step) -> tuple[Notice, ...]:
     notices = list(change.before.notices)
-    if change.detail.cause == "repeat":  # the latest one has been put back
-        notices.remove(next(it for it in reversed(notices) if it.kind == "repeat"))
+    repeats = [it for it in notices if it.kind == "repeat"]
+    if repeats and change.detail.cause == "repeat":  # the latest one has been put back
+        notices.remove(repeats[-1])
     if step.closed:
         # Trouble since the last card may have swallowed the first card of the round now opening.
         # So may a repeat, and with auto_next nobody has had to look at it.

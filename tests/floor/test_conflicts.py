@@ -17,6 +17,7 @@ from tests.floor.machines import (
     state,
 )
 from tests.floor.servers import until
+from tests.journal.play import Reading
 
 
 def floor_alerts_ever(machine):
@@ -87,12 +88,17 @@ def resealed(record, **changes):
     return replace(changed, hash=changed.true_hash())
 
 
+SHOWN = (
+    '{"shown": [{"round": 1, "shoe": 1, "status": "void", "dealer": [], "house": "0.00",'
+    ' "alerts": [], "seats": []}]}'
+)
 FAULTS = {
     "changed": lambda it: replace(it, text="card 2C"),
     "rewritten": lambda it: resealed(it, previous="f" * 64),
     "unplayable": lambda it: resealed(it, text="card 2C and more"),
     "of another table": lambda it: resealed(it, table="2"),
     "beyond the journal": lambda it: resealed(it, time_ms=2**63),
+    "a note that settles a round": lambda it: resealed(it, kind="checked", detail=SHOWN),
 }
 
 
@@ -131,3 +137,14 @@ def test_a_table_cannot_speak_for_another_or_for_the_pit_from_its_own_subjects(f
     floor.publish([forged.record], chain=pit.desk.chain)
     caught_up(pit, floor.table("1"))
     assert records(pit, "2") == records(pit, pit.desk.chain) == []
+
+
+def test_a_repeat_put_back_that_was_never_suppressed_stops_no_table(floor):
+    table = floor.table(link=False)
+    table.tables["1"].deliver([Reading("trouble", "Noise.", "noise")])
+    deal(table)
+    true = records(table)
+    last = next(n for n, it in enumerate(true) if it.kind == "trouble") + 1
+    pit = floor.pit()
+    floor.publish([*true[:last], resealed(true[last], detail='{"cause": "repeat"}')])
+    caught_up(pit, floor.table("2"), "2")
