@@ -18,7 +18,9 @@ from dealer_assist.shoelog._log import split_time
 from dealer_assist.shoelog._parse import parse_command
 from dealer_assist.shoelog._replay import play_cards, play_log
 from dealer_assist.shoelog._rows import Row, is_workbook, spaced_rows, text_rows, workbook_rows
-from dealer_assist.shoelog._text import File, name_of, opened, read_lines
+from dealer_assist.shoelog._text import File, is_stored, name_of, opened, read_lines
+
+_BATCH = 200
 
 
 def play_file(
@@ -30,11 +32,11 @@ def play_file(
             listed = cards_in_table(workbook_rows(stream, name), name)
             yield from play_cards(listed, name, rules, seating)
         else:
-            yield from _play_text(read_lines(stream, name), name, rules, seating)
+            yield from _play_text(read_lines(stream, name), name, rules, seating, is_stored(file))
 
 
 def _play_text(
-    rest: Iterator[str], name: str, rules: Rules | None, seating: Seating
+    rest: Iterator[str], name: str, rules: Rules | None, seating: Seating, stored: bool
 ) -> Iterator[Event]:
     start, texts = _look_at(rest, seating)
     if not texts:
@@ -47,7 +49,7 @@ def _play_text(
         return
     if seating != Seating() and _command_in(texts[-1]):
         yield Note(f"{name}: a shoe log has its own seats, stakes and decisions, which stand")
-    yield from play_log(lines, name, rules)
+    yield from play_log(lines, name, rules, _BATCH if stored else 1)
 
 
 def _look_at(lines: Iterator[str], seating: Seating) -> tuple[list[str], list[str]]:

@@ -31,6 +31,11 @@ def name_of(file: File) -> str:
     return str(file if isinstance(file, str | os.PathLike) else getattr(file, "name", "<input>"))
 
 
+def is_stored(file: File) -> bool:
+    """Whether it is all there to be read, unlike a pipe, whose writer may be a live table."""
+    return Path(file).is_file() if isinstance(file, str | os.PathLike) else file.seekable()
+
+
 def at(where: str, error: DealerAssistError) -> DealerAssistError:
     """The same kind of error, saying where it is."""
     return type(error)(f"{where}: {error}")

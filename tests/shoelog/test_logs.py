@@ -152,6 +152,15 @@ def test_rounds_come_out_before_the_log_has_been_read():
     assert log.tell() < 100_000
 
 
+@pytest.mark.parametrize(("line", "error"), [("bte", MalformedError), ("war 1", IllegalError)])
+@pytest.mark.parametrize("count", [99, 200, 333])
+def test_reading_ahead_loses_no_round_before_a_bad_line(save, count, line, error):
+    rounds = replay(save("bet 1 10\n" + "card KS 2D\nshuffle\n" * count + f"{line}\nnext\n"))
+    assert [next(rounds).round for _ in range(count)] == list(range(1, count + 1))
+    with pytest.raises(error, match=rf"^a\.shoe:{2 * count + 2}: "):
+        next(rounds)
+
+
 def test_failed_expectations_are_reported_after_the_last_round(save):
     log = f"expect 1 0\n{WAR}expect 1 20\nexpect 1 10\nexpect 2 0\nnext\ncard KS\nexpect 1 ?\n"
     rounds = replay(save(log))
