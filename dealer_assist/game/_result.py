@@ -28,7 +28,10 @@ class SeatResult(Struct, frozen=True):
 
 
 class RoundResult(Struct, frozen=True):
-    """A round that closed betting. It holds no burn card and no held card."""
+    """A round that closed betting. It holds no burn card and no held card.
+
+    Read it and its seats by name: both may gain fields, and making one is no part of the API.
+    """
 
     round: int
     shoe: int
