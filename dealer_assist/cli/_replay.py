@@ -1,6 +1,5 @@
 """`replay`: settles recorded shoes."""
 
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
@@ -25,6 +24,7 @@ from dealer_assist.shoelog import (
     Event,
     Seating,
     load_rules,
+    natural_order,
     parse_amount,
     play_cards,
     play_file,
@@ -109,8 +109,7 @@ def _paths_in(file: str, every_file: bool) -> list[str]:
         raise MalformedError(f"{printable(file)}: the folder has no file that ends in {kinds}")
     if others := len(inside) - len(paths):
         _say(f"{file}: left out {others} of {len(inside)} files, which don't end in {kinds}")
-    # So that shoe-9 comes before shoe-10.
-    return sorted(paths, key=lambda path: re.sub("[0-9]+", lambda n: n[0].zfill(20), path))
+    return sorted(paths, key=lambda path: (natural_order(path), path))
 
 
 def _play_all(paths: list[str], player: _Player, output: Output) -> list[Tally]:

@@ -12,12 +12,13 @@ from dealer_assist.shoelog._events import (
     Seating,
 )
 from dealer_assist.shoelog._files import play_file
-from dealer_assist.shoelog._log import LogLine, read_log
+from dealer_assist.shoelog._log import read_log
 from dealer_assist.shoelog._parse import checked_text, parse_command
 from dealer_assist.shoelog._replay import play_cards
 from dealer_assist.shoelog._rows import Row, read_rows
 from dealer_assist.shoelog._rules import describe_rules, load_rules, parse_rules
 from dealer_assist.shoelog._simulate import simulate
+from dealer_assist.shoelog._text import natural_order
 from dealer_assist.shoelog._toml import convert, read_toml
 from dealer_assist.shoelog._write import write_command
 
@@ -27,7 +28,6 @@ __all__ = [
     "Listed",
     "ListedCard",
     "ListedDecision",
-    "LogLine",
     "Note",
     "Row",
     "Seating",
@@ -35,6 +35,7 @@ __all__ = [
     "convert",
     "describe_rules",
     "load_rules",
+    "natural_order",
     "parse_amount",
     "parse_card",
     "parse_command",

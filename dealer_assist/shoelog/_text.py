@@ -51,6 +51,11 @@ def narrowed(text: str) -> str:
     return text.translate(_FULL_WIDTH)
 
 
+def natural_order(name: str) -> str:
+    """A key to sort by, with which `shoe-9` comes before `Shoe-10`."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(32), name.lower())
+
+
 def opened(file: File) -> io.BufferedReader:
     """The file's bytes, with `peek`. Closing this leaves a file that was open already open."""
     if isinstance(file, str | os.PathLike):
