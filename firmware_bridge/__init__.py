@@ -3,10 +3,10 @@
 from firmware_bridge._capture import read_capture
 from firmware_bridge._codes import COMMANDS, DECK, SCHEMES, CodeTable, check_code
 from firmware_bridge._port import PARITIES, Line
-from firmware_bridge._reading import Deliver, Reader, ReaderError, Reading
+from firmware_bridge._reading import Reader, ReaderError, Reading
 from firmware_bridge._serial import SerialReader
 from firmware_bridge.emulator import FAULTS, EmulatedShoe
-from firmware_bridge.protocols import PROTOCOLS, REPEAT_MS, driver_for
+from firmware_bridge.protocols import PROTOCOLS, driver_for
 
 __all__ = [
     "COMMANDS",
@@ -14,10 +14,8 @@ __all__ = [
     "FAULTS",
     "PARITIES",
     "PROTOCOLS",
-    "REPEAT_MS",
     "SCHEMES",
     "CodeTable",
-    "Deliver",
     "EmulatedShoe",
     "Line",
     "Reader",

@@ -6,14 +6,11 @@ from collections.abc import Callable, Collection, Iterable
 import msgspec
 from nats.aio.msg import Msg
 
-from dealer_assist.floor._shipper import holds
-from dealer_assist.floor._wire import Address, Shipment
+from dealer_assist.floor._wire import Address, read_shipment
 from dealer_assist.journal import Change, Journal, JournalError, Record, Standing, follow
 
 # Takes a chain, a kind of alert, and its text, which never quotes a record: that may hold a secret.
 Objection = Callable[[Address, str, str], None]
-
-_read_shipment = msgspec.json.Decoder(Shipment).decode
 
 
 class Copy:
@@ -66,7 +63,8 @@ class Copies:
             return hash == copy.standing.hash
         if copy.unsaved and copy.unsaved[0].record.seq <= seq < copy.standing.seq:
             return hash == copy.unsaved[seq - copy.unsaved[0].record.seq].record.hash
-        return holds(self._journal, copy.address.chain, seq, hash)
+        with self._journal.reading() as archive:
+            return archive.holds(copy.address.chain, seq, hash)
 
     def take(self, messages: Iterable[Msg]) -> list[Copy]:
         """Saves what is new in one transaction. Returns the copies that grew."""
@@ -84,7 +82,7 @@ class Copies:
 
     def _take(self, copy: Copy, payload: bytes) -> None:
         try:
-            shipment = _read_shipment(payload)
+            shipment = read_shipment(payload)
         except (msgspec.DecodeError, UnicodeError):
             text = (
                 f"A message for {copy.address.title} can't be read, and was left out."

@@ -14,7 +14,7 @@ from dealer_assist.floor._bookmarks import Contact, Mark, load_bookmarks
 from dealer_assist.floor._copies import Copies, Copy
 from dealer_assist.floor._reading import Place, read
 from dealer_assist.floor._streams import Stream
-from dealer_assist.floor._wire import EVERYONE, Address, Heartbeat
+from dealer_assist.floor._wire import EVERYONE, Address, Heartbeat, read_heartbeat
 from dealer_assist.journal import is_table
 from dealer_assist.pit import Pit, Snapshot
 
@@ -22,8 +22,6 @@ from dealer_assist.pit import Pit, Snapshot
 _STALE_AFTER = 5
 _DOUBT_AFTER, _GAP_AFTER = 3, 8
 _SAVE_EVERY = 10
-
-_read_heartbeat = msgspec.json.Decoder(Heartbeat).decode
 
 
 @dataclass
@@ -57,7 +55,7 @@ class Follower:
         async def hear(message: Msg) -> None:
             with suppress(msgspec.DecodeError, UnicodeError):
                 if address := Address.of(message.subject):
-                    await self._hear(client, address, _read_heartbeat(message.data))
+                    await self._hear(client, address, read_heartbeat(message.data))
 
         await client.subscribe(EVERYONE.heartbeat, cb=hear)
 

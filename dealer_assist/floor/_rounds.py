@@ -5,13 +5,10 @@ from contextlib import suppress
 
 import msgspec
 
-from dealer_assist.floor._shipper import MOST_RECORDS, Shipper, holds
+from dealer_assist.floor._shipper import MOST_RECORDS, Shipper
 from dealer_assist.floor._streams import Sender
-from dealer_assist.floor._wire import SettledRound
-from dealer_assist.journal import Detail, Journal, as_time
-
-_read_detail = msgspec.json.Decoder(Detail).decode
-_read_round = msgspec.json.Decoder(SettledRound).decode
+from dealer_assist.floor._wire import SettledRound, read_round
+from dealer_assist.journal import Journal, as_time
 
 
 class Announcer(Sender):
@@ -30,9 +27,10 @@ class Announcer(Sender):
     def resume(self, last: bytes | None) -> bool:
         self._announced = (0, 0)
         with suppress(msgspec.DecodeError, UnicodeError):
-            it = _read_round(last or b"")
-            if holds(self._journal, self._table, it.seq, it.hash):
-                self._announced = (it.seq, it.round.round)
+            it = read_round(last or b"")
+            with self._journal.reading() as archive:
+                if archive.holds(self._table, it.seq, it.hash):
+                    self._announced = (it.seq, it.round.round)
         self._next_seq = max(1, self._announced[0])
         return True
 
@@ -42,7 +40,7 @@ class Announcer(Sender):
             with self._journal.reading() as archive:
                 records = list(archive.records(self._table, self._next_seq, last))
             for record in records:
-                for round in _read_detail(record.detail).shown:
+                for round in record.read_detail().shown:
                     if (record.seq, round.round) > self._announced:
                         when = as_time(record.time_ms)
                         yield msgspec.json.encode(

@@ -7,12 +7,11 @@ import msgspec
 
 from dealer_assist.floor._alarms import Alarms
 from dealer_assist.floor._streams import Sender
-from dealer_assist.floor._wire import Address, Heartbeat, Shipment
+from dealer_assist.floor._wire import Address, Heartbeat, Shipment, read_shipment
 from dealer_assist.journal import Journal, JournalError, Record
 
 MOST_RECORDS = 200  # in a shipment: a pit machine saves each in one transaction
 _MOST_CHARACTERS = 100_000  # a server takes messages of up to a megabyte
-_read_shipment = msgspec.json.Decoder(Shipment).decode
 
 
 class Shipper(Sender):
@@ -51,7 +50,7 @@ class Shipper(Sender):
         else:
             # A stray message says nothing of the records before it, and a pit skips repeats.
             with suppress(msgspec.DecodeError, UnicodeError):
-                self._resume_after(_read_shipment(last))
+                self._resume_after(read_shipment(last))
         self.on_stored()
         return self._rival is None
 
@@ -68,7 +67,9 @@ class Shipper(Sender):
 
     def _resume_after(self, shipment: Shipment) -> None:
         last = shipment.records[-1]
-        if holds(self._journal, self.address.chain, last.seq, last.hash):
+        with self._journal.reading() as archive:
+            is_ours = archive.holds(self.address.chain, last.seq, last.hash)
+        if is_ours:
             self.stored = last.seq
         else:
             self.stored, self._rival = 0, shipment.machine
@@ -86,11 +87,3 @@ class Shipper(Sender):
             if count and size > _MOST_CHARACTERS:
                 return records[:count]
         return records
-
-
-def holds(journal: Journal, chain: str, seq: int, hash: str) -> bool:
-    """A record's hash covers all before it, so this compares whole histories."""
-    if not 0 < seq < 2**63:
-        return False
-    with journal.reading() as archive:
-        return [it.hash for it in archive.records(chain, seq, seq)] == [hash]

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Annotated, NamedTuple, Self
 
 from msgspec import Meta, Struct
+from msgspec.json import Decoder
 
 from dealer_assist.game import RoundResult
 from dealer_assist.journal import Record, is_table
@@ -92,6 +93,11 @@ class SettledRound(Struct):
     time: datetime
     currency: str
     round: RoundResult
+
+
+read_shipment = Decoder(Shipment).decode
+read_heartbeat = Decoder(Heartbeat).decode
+read_round = Decoder(SettledRound).decode
 
 
 def inbox(post: str) -> str:

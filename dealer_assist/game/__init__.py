@@ -15,16 +15,16 @@ from dealer_assist.game._errors import (
     MalformedError,
     unknown,
 )
-from dealer_assist.game._layout import Decision, Phase, Place, unread_positions
+from dealer_assist.game._layout import Phase, Place, unread_positions
 from dealer_assist.game._legality import legal, refusal
-from dealer_assist.game._money import LARGEST_STAKE, Money, Stake, as_decimal, total, write_amount
+from dealer_assist.game._money import LARGEST_STAKE, Money, Stake, as_decimal, write_amount
 from dealer_assist.game._odds import Edges, house_edges
 from dealer_assist.game._play import Step, play
 from dealer_assist.game._prompt import Prompt, next_place, prompt
 from dealer_assist.game._result import RoundResult, SeatResult, result_of
 from dealer_assist.game._rules import MOST_SEATS, PRESETS, Rules
 from dealer_assist.game._secrets import face_up_serials, without_secrets
-from dealer_assist.game._settlement import Outcome, Settlement, hands, main_odds, settle, tie_odds
+from dealer_assist.game._settlement import main_odds, settle, tie_odds
 from dealer_assist.game._table import Call, Round, Table, Wager
 
 __all__ = [
@@ -41,13 +41,11 @@ __all__ = [
     "Card",
     "Command",
     "DealerAssistError",
-    "Decision",
     "Due",
     "Edges",
     "IllegalError",
     "MalformedError",
     "Money",
-    "Outcome",
     "Phase",
     "Place",
     "Prompt",
@@ -55,7 +53,6 @@ __all__ = [
     "RoundResult",
     "Rules",
     "SeatResult",
-    "Settlement",
     "Stake",
     "Step",
     "Table",
@@ -64,7 +61,6 @@ __all__ = [
     "commands",
     "dues",
     "face_up_serials",
-    "hands",
     "house_edges",
     "legal",
     "main_odds",
@@ -75,7 +71,6 @@ __all__ = [
     "result_of",
     "settle",
     "tie_odds",
-    "total",
     "unknown",
     "unread_positions",
     "without_secrets",

@@ -2,7 +2,6 @@
 
 from dealer_assist.journal._adjustments import Adjustment, adjustments
 from dealer_assist.journal._alerts import (
-    Acknowledgement,
     Alert,
     latest_acknowledgements,
     open_alerts,
@@ -47,7 +46,6 @@ from dealer_assist.journal._verify import Fault, Head, Remark, count_records, ve
 
 __all__ = [
     "UNSETTLED",
-    "Acknowledgement",
     "Adjustment",
     "Alert",
     "Archive",

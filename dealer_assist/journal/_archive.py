@@ -32,6 +32,10 @@ class Archive:
         query = f"{_RECORDS} AND seq BETWEEN ? AND ? ORDER BY seq"
         return (Record(*row) for row in self.db.execute(query, (table, first, last)))
 
+    def holds(self, table: str, seq: int, hash: str) -> bool:
+        """A record's hash covers all before it, so this compares whole histories."""
+        return 0 < seq <= _FOR_EVER and [it.hash for it in self.records(table, seq, seq)] == [hash]
+
     def record_for(self, table: str, request_key: str) -> Record | None:
         row = self.db.execute(f"{_RECORDS} AND request_key = ?", (table, request_key)).fetchone()
         return Record(*row) if row else None
@@ -61,7 +65,7 @@ class Archive:
             standing = _read_standing(stored)
         except (msgspec.DecodeError, DealerAssistError, TypeError, UnicodeError) as error:
             raise JournalError(f"table {table} has a damaged checkpoint: run verify") from error
-        if [it.hash for it in self.records(table, standing.seq, standing.seq)] != [standing.hash]:
+        if not self.holds(table, standing.seq, standing.hash):
             raise JournalError(
                 f"table {table}, record {standing.seq} was removed or rewritten: run verify"
             )

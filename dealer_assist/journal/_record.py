@@ -55,6 +55,9 @@ class Detail(Struct, frozen=True, kw_only=True, omit_defaults=True):
     through: int = 0
 
 
+_read_detail = msgspec.json.Decoder(Detail).decode
+
+
 class Record(Struct, frozen=True):
     table: str  # or, starting with an underscore, a pit's own chain
     seq: int
@@ -68,6 +71,9 @@ class Record(Struct, frozen=True):
     nonce: str  # or a published hash would give a secret card away in 52 guesses
     previous: str
     hash: str
+
+    def read_detail(self) -> Detail:
+        return _read_detail(self.detail)
 
     def true_hash(self) -> str:
         return _digest(astuple(self)[:-1])

@@ -20,7 +20,7 @@ TABLES = {
     ],
 }
 
-_read_result = msgspec.json.Decoder(RoundResult).decode
+read_result = msgspec.json.Decoder(RoundResult).decode
 
 
 def derive(db: sqlite3.Connection, change: Change) -> None:
@@ -52,7 +52,7 @@ def latest_rounds(
         "SELECT result FROM rounds WHERE table_id = ? AND number < ? ORDER BY number DESC LIMIT ?",
         (table, float("inf") if before is None else before, limit),
     )
-    return [_read_result(result) for (result,) in rows]
+    return [read_result(result) for (result,) in rows]
 
 
 def round_seats(archive: Archive, table: str, number: int) -> list[int]:

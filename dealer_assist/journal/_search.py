@@ -5,13 +5,12 @@ import re
 from collections.abc import Generator, Iterable
 from decimal import Decimal
 
-import msgspec
 from msgspec import Struct
 
 from dealer_assist.game import RoundResult
 from dealer_assist.journal._archive import Archive
+from dealer_assist.journal._rounds import read_result
 
-_read_result = msgspec.json.Decoder(RoundResult).decode
 _ADJUSTED = (
     "EXISTS (SELECT 1 FROM adjustments AS it"
     " WHERE it.table_id = rounds.table_id AND it.round = rounds.number)"
@@ -75,7 +74,7 @@ def find_rounds(
         ):
             table, dealt_ms, dealer, corrections, unread = facts
             found = Found(
-                table, dealt_ms, dealer, corrections, unread, bool(adjusted), _read_result(result)
+                table, dealt_ms, dealer, corrections, unread, bool(adjusted), read_result(result)
             )
             if criteria.met_by(found):
                 yield found

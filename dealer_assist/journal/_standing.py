@@ -30,7 +30,6 @@ ReaderState = Literal["online", "offline", "none"]
 ENDS_SHOE = (commands.Shuffle, commands.SetRules, commands.Close)
 # More than eight decks hold, so any older ones are of a shoe that ended without a `shuffle`.
 _MOST_SECRETS = 500
-_read_detail = msgspec.json.Decoder(Detail).decode
 
 
 class Notice(Struct, frozen=True):
@@ -142,7 +141,7 @@ def follow(before: Standing, record: Record) -> Change:
     if record.previous != before.hash:
         raise JournalError(f"{where} doesn't follow the record before it: one was rewritten")
     try:
-        detail = _read_detail(record.detail)
+        detail = record.read_detail()
         if record.kind != "command":
             return _change(before, record, detail)
         command = parse_command(record.text)
