@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dealer_assist.journal import Standing
 
-FILE_NAME = "pictures.db"
+_MOST_DROPPED = 20  # for one card, so that a table never waits long for a cap that was lowered
 _log = logging.getLogger(__name__)
 
 
@@ -15,7 +15,7 @@ class Pictures:
     """An aid and not a record: a picture that can't be kept never stops a table."""
 
     def __init__(self, folder: Path, most_bytes: int) -> None:
-        self._path = folder / FILE_NAME
+        self._path = folder / "pictures.db"
         self._most_bytes = most_bytes
         self._lock = threading.Lock()
         self._db: sqlite3.Connection | None = None
@@ -29,9 +29,11 @@ class Pictures:
                     "INSERT OR REPLACE INTO pictures VALUES (?, ?, ?)", (table, serial, jpeg)
                 )
                 oldest = "DELETE FROM pictures WHERE rowid = (SELECT min(rowid) FROM pictures)"
-                while _bytes_used(db) > self._most_bytes and db.execute(oldest).rowcount:
-                    pass
-        except sqlite3.Error as error:
+                for _ in range(_MOST_DROPPED):
+                    if _bytes_used(db) <= self._most_bytes:
+                        break
+                    db.execute(oldest)
+        except (sqlite3.Error, OSError) as error:
             _log.warning("A card's picture wasn't kept in %s: %s", self._path, error)
 
     def find(self, head: Standing, serial: int) -> bytes | None:
@@ -42,7 +44,7 @@ class Pictures:
         try:
             with self._lock:
                 row = self._connection().execute(query, (head.table, serial)).fetchone()
-        except sqlite3.Error as error:
+        except (sqlite3.Error, OSError) as error:
             _log.warning("A card's picture can't be read from %s: %s", self._path, error)
             return None
         return row[0] if row else None
@@ -54,9 +56,10 @@ class Pictures:
 
     def _connection(self) -> sqlite3.Connection:
         if self._db is None:
+            self._path.touch(mode=0o600)  # it shows secret cards, and its log takes the same mode
             db = sqlite3.connect(self._path, check_same_thread=False)
             db.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                "PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
                 " PRAGMA wal_autocheckpoint = 100; CREATE TABLE IF NOT EXISTS pictures"
                 " (table_id TEXT, serial INTEGER, jpeg BLOB, UNIQUE (table_id, serial))"
             )

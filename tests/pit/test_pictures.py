@@ -1,0 +1,22 @@
+"""The file that holds cameras' pictures of cards."""
+
+from contextlib import closing
+
+from dealer_assist.pit._pictures import Pictures
+
+
+def fill(folder, most_bytes, serials):
+    with closing(Pictures(folder, most_bytes)) as pictures:
+        for serial in serials:
+            pictures.keep("1", serial, bytes(10_000))
+        modes = {path.stat().st_mode & 0o777 for path in folder.iterdir()}
+    return (folder / "pictures.db").stat().st_size, modes
+
+
+def test_only_its_owner_can_read_it_since_it_shows_secret_cards(tmp_path):
+    assert fill(tmp_path, 10**6, [1])[1] == {0o600}
+
+
+def test_it_shrinks_to_a_lowered_cap(tmp_path):
+    assert 900_000 < fill(tmp_path, 1_000_000, range(120))[0] <= 1_000_000
+    assert 100_000 < fill(tmp_path, 200_000, range(120, 130))[0] <= 200_000
