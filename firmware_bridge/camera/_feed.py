@@ -5,6 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -18,6 +19,9 @@ from firmware_bridge.camera._pose import Picture
 _STREAMS = ("rtsp", "rtsps", "rtmp", "http", "https", "udp", "tcp", "srt")
 _BACKLOG = 12  # frames
 _LONGEST_GAP_S = 0.2  # in a longer one, a card can pass unseen
+_WARM_UP_S = 1  # a camera that has just started may pause to set its exposure
+_UNREACHABLE = "The camera can't be reached. Check its power, cable and address."
+_NOT_LIVE = "The address gives a snapshot or a recording, not live video. Use the camera's stream."
 
 
 class Frame(NamedTuple):
@@ -29,6 +33,9 @@ class Frame(NamedTuple):
 
 class Fault(NamedTuple):
     reason: str
+
+
+_SILENT = Fault("The camera sends no pictures. Check its power and cable.")
 
 
 class Feed(Protocol):
@@ -44,6 +51,9 @@ class Feed(Protocol):
 class Camera(Protocol):
     rate: float
 
+    @property
+    def length(self) -> int: ...
+
     def read(self, stride: int) -> Picture | None: ...
 
     def close(self) -> None: ...
@@ -51,6 +61,7 @@ class Camera(Protocol):
 
 class Patience(NamedTuple):
     frozen_s: float
+    pause_s: float = 0.5  # between two frames, before some are taken to be lost
     silent_s: float = 2  # before the table is told
     blocked_s: float = 12  # before a call that never returns is abandoned, with its thread
     retry_s: float = 1
@@ -129,7 +140,9 @@ class LiveFeed:
         self._stopped = False
         self._heard_at = 0.0  # when a call into the camera last returned
         self._newest: Frame | None = None
-        self._taken_at: float | None = None
+        self._taken: Frame | None = None  # the last that `next` gave, unless a fault came since
+        self._resumed_at = 0.0  # `at` of the first frame since a fault
+        self._recording_length: int | None = None
 
     def next(self) -> Frame | Fault | None:
         with self._changed:
@@ -141,16 +154,14 @@ class LiveFeed:
             self._changed.wait_for(lambda: self._stopped or self._backlog, wait_s)
             if self._stopped:
                 return None
-            if not self._backlog:
-                self._taken_at = None
-                return Fault("The camera sends no pictures. Check its power and cable.")
-            event = self._backlog.popleft()
+            event = self._backlog.popleft() if self._backlog else _SILENT
             if isinstance(event, Fault):
-                self._taken_at = None
+                self._taken = None
                 return event
-            gap_s = 0 if self._taken_at is None else event.at - self._taken_at
-            self._taken_at = event.at
-            return event._replace(after_gap=event.after_gap and gap_s > _LONGEST_GAP_S)
+            last, self._taken = self._taken, event
+            if last is None:
+                self._resumed_at = event.at
+            return event._replace(after_gap=last is not None and self._is_gap(last, event))
 
     def stop(self) -> None:
         with self._changed:
@@ -160,29 +171,33 @@ class LiveFeed:
         if thread is not None:  # Python aborts if it exits while OpenCV is in the midst of a frame
             thread.join(0.5)
 
+    def _is_gap(self, last: Frame, frame: Frame) -> bool:
+        if frame.after_gap and frame.at - last.at > _LONGEST_GAP_S:
+            return True
+        is_warm = last.at - self._resumed_at > _WARM_UP_S
+        return is_warm and frame.arrived - last.arrived > self._patience.pause_s
+
     def _is_wanted(self) -> bool:
         return not self._stopped and self._thread is threading.current_thread()
 
     def _run(self) -> None:
         while self._is_wanted():
-            reason = "The camera can't be reached. Check its power, cable and address."
             try:
-                camera = self._connect()
+                with closing(self._connect()) as camera:
+                    reason = self._drain(camera)
             except OSError:
-                pass
-            else:
-                try:
-                    reason = self._drain(camera) or reason
-                finally:
-                    camera.close()
+                reason = _UNREACHABLE
             self._put(Fault(reason))
             with self._changed:
                 self._changed.wait_for(lambda: self._stopped, self._patience.retry_s)
 
-    def _drain(self, camera: Camera) -> str | None:
-        repeats, moving = 0, self._newest is None
+    def _drain(self, camera: Camera) -> str:
+        """Passes frames on until there is a fault, and gives its reason."""
+        if (length := camera.length) == self._recording_length:
+            return _NOT_LIVE  # played again, its cards would be dealt again
+        frames, repeats, moving = 0, 0, self._newest is None
         while self._is_wanted() and (picture := camera.read(step := self.stride)) is not None:
-            newest = self._newest
+            frames, newest = frames + step, self._newest
             # No sensor gives the same picture twice, but a driver does once it has lost one.
             same = newest is not None and _identical(picture, newest.picture)
             repeats, moving = (repeats + step, moving) if same else (0, True)
@@ -192,7 +207,11 @@ class LiveFeed:
             if moving:
                 at = newest.at + step / camera.rate if newest else 0
                 self._put(Frame(picture, at, time.monotonic()))
-        return None
+        # Some live streams claim a length too, but only a recording ends there.
+        if frames and length and abs(frames - length) <= 2:
+            self._recording_length = length
+            return _NOT_LIVE
+        return _UNREACHABLE
 
     def _put(self, event: Frame | Fault) -> None:
         with self._changed:
@@ -208,9 +227,11 @@ class LiveFeed:
 
     def _thin(self) -> None:
         """Drops every other frame, so that a card in the backlog is still seen, if less often."""
+        fault = next((event for event in self._backlog if isinstance(event, Fault)), None)
         self._backlog = deque(
             event._replace(after_gap=True) if isinstance(event, Frame) else event
-            for event in list(self._backlog)[1::2]
+            for place, event in enumerate(self._backlog)
+            if place % 2 or event is fault
         )
 
 

@@ -7,8 +7,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
-
 from firmware_bridge._reading import Deliver, Reading
 from firmware_bridge.camera._closeup import Sight
 from firmware_bridge.camera._feed import Fault, Feed, Frame, feed_for
@@ -25,7 +23,7 @@ _ONLINE = Reading("online")
 _AIMING = Reading("offline", "The camera is being aimed, and deals no card until that is done.")
 _GAP = Reading(
     "trouble",
-    "The computer fell behind the camera, and a card may have passed unseen. Check the felt.",
+    "Some of the camera's pictures were lost, and a card may have passed unseen. Check the felt.",
     "camera-behind",
 )
 _FAILED = Reading(
@@ -34,6 +32,8 @@ _FAILED = Reading(
     "camera-failed",
 )
 _AIMING_LAPSES_S = 3
+_MOST_DROPS = 3  # with no steady spell between; to report every further one would flood the journal
+_STEADY_S = 30
 _VIEW_PIXELS = 960
 
 
@@ -51,15 +51,14 @@ class CameraReader:
         self,
         source: str | Feed,
         *,
-        region: Region | None = None,
-        burns_read: bool = True,
         sight: Sight | None = None,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         # Other threads only ever replace these, and `run` takes them up at its next frame.
-        self._region = check_region(region)
-        self._burns_read = burns_read
+        self._region: Region | None = None
+        self._burns_read = True
         self._aiming_since = self._aiming_until = -float("inf")
+
         self._region_file: Path | None = None
         self._saving = threading.Lock()
         self._feed = feed_for(source) if isinstance(source, str) else source
@@ -68,6 +67,9 @@ class CameraReader:
         self._watcher: Watcher | None = None
         self._framing: object = None
         self._state: Reading | None = None
+        self._drops = 0
+        self._steady_since: float | None = None
+        self._has_failed = False
         self._newest: tuple[Frame, Region | None, Sequence[Sighting]] | None = None
 
     def run(self, deliver: Deliver) -> None:
@@ -123,33 +125,44 @@ class CameraReader:
         )
 
     def _fault(self, fault: Fault) -> list[Reading]:
-        self._newest = None
+        self._newest = self._steady_since = None
+        readings = self._settle()
         if self._state not in (None, _ONLINE, _AIMING):
-            return []  # each retry may fail in its own way, and the table has been told
-        return [*self._settle(), *self._become(Reading("offline", fault.reason))]
+            return readings  # each retry may fail in its own way, and the table has been told
+        self._drops += self._state == _ONLINE
+        return readings + self._become(Reading("offline", fault.reason))
 
     def _frame(self, frame: Frame) -> list[Reading]:
         region, aiming = self._region, self._clock() < self._aiming_until
-        framing = frame.picture.shape, region
+        framing = frame.picture.shape, region, aiming  # aiming moves the camera to other felt
         readings: list[Reading] = []
-        if framing != self._framing or aiming != (self._state == _AIMING):
-            readings += self._settle()
         if self._watcher is None or framing != self._framing:
+            readings += self._settle()
             # Only at the start of a recording is a card that lies in view surely a new one.
             fresh = self._framing is None and not self._feed.is_live
             self._watcher = Watcher(self._sight, burns_read=self._burns_read, deals_first=fresh)
             self._framing = framing
         watcher = self._watcher
-        readings += self._become(_AIMING if aiming else _ONLINE)
+        if self._holds(frame) or aiming or self._state == _AIMING:
+            readings += self._become(_AIMING if aiming else _ONLINE)
         watcher.tracker.burns_read = self._burns_read
         try:
             seen = [_GAP] * frame.after_gap + watcher.watch(within(frame.picture, region), frame.at)
-        except (cv2.error, ArithmeticError, ValueError):
-            _log.exception("A frame couldn't be read")
-            self._watcher, seen = None, [_FAILED]
+        except Exception:  # no picture, however odd, may end the reader
+            if not self._has_failed:
+                _log.exception("A frame couldn't be read. Any further ones aren't logged.")
+            self._watcher, self._has_failed, seen = None, True, [_FAILED]
         self._feed.stride = watcher.stride
         self._newest = frame, region, watcher.sightings
         return readings if aiming else readings + seen
+
+    def _holds(self, frame: Frame) -> bool:
+        """A camera that keeps dropping is read at once; only the word that it is back waits."""
+        if self._steady_since is None:
+            self._steady_since = frame.at
+        elif frame.at - self._steady_since > _STEADY_S:
+            self._drops = 0
+        return self._drops < _MOST_DROPS
 
     def _settle(self) -> list[Reading]:
         readings = self._watcher.tracker.settle() if self._watcher else []

@@ -2,11 +2,13 @@
 
 import queue
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from firmware_bridge import ReaderError
+from firmware_bridge.camera import _feed
 from firmware_bridge.camera._feed import Fault, Frame, LiveFeed, Patience, feed_for
 
 
@@ -17,7 +19,7 @@ def picture(shade):
 class Device:
     """Each read blocks until it is given a shade, or None for a lost connection."""
 
-    rate = 30
+    rate, length = 30, 0
 
     def __init__(self):
         self.shades, self.reading, self.closed = queue.Queue(), threading.Semaphore(0), False
@@ -44,7 +46,8 @@ def plugged():
     def plug(*devices, **patience):
         waiting = iter([*devices, *(Device().send(None) for _ in range(99))])
         usual = {"frozen_s": 1, "silent_s": 100, "blocked_s": 100, "retry_s": 0.01}
-        made.append((LiveFeed(lambda: next(waiting), Patience(**usual | patience)), devices))
+        patience = Patience(**usual | {"pause_s": 100} | patience)
+        made.append((LiveFeed(lambda: next(waiting), patience), devices))
         return made[-1][0]
 
     yield plug
@@ -101,6 +104,42 @@ def test_a_slow_reader_gets_fewer_frames_and_hears_of_a_gap(plugged, frames, is_
         taken.append(feed.next())
     assert len(taken) <= 13
     assert any(frame.after_gap for frame in taken) == is_gap
+
+
+def test_a_slow_reader_still_hears_that_the_camera_was_lost(plugged):
+    lost, back = Device().send(0), Device().send(*range(1, 14))
+    feed = plugged(lost, back)
+    taken = [feed.next()]
+    lost.send(None)
+    for _ in range(14):
+        back.reading.acquire()
+    while isinstance(taken[-1], Fault) or shade_of(taken[-1]) != 13:
+        taken.append(feed.next())
+    assert isinstance(taken[1], Fault)
+
+
+def test_a_pause_too_short_to_go_offline_is_a_gap_once_the_camera_has_warmed_up(
+    plugged, monkeypatch
+):
+    now = [0]
+    monkeypatch.setattr(_feed, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    device, gaps = Device(), []
+    feed = plugged(device, pause_s=0.5)
+    for shade in range(50):
+        now[0] += 1.5 if shade in (1, 40) else 1 / 30
+        device.send(shade)
+        gaps += [shade] * feed.next().after_gap
+    assert gaps == [40]
+
+
+@pytest.mark.parametrize("length", [1, 5])
+def test_a_snapshot_or_a_recording_at_an_address_is_not_dealt_over_and_over(plugged, length):
+    visits = [Device().send(*range(length), None) for _ in range(3)]
+    for visit in visits:
+        visit.length = length
+    feed = plugged(*visits)
+    assert [shade_of(feed.next()) for _ in range(length)] == list(range(length))
+    assert all("not live video" in feed.next().reason for _ in visits)
 
 
 def test_stop_ends_a_wait_for_a_blocked_camera(plugged):

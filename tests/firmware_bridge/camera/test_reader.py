@@ -17,7 +17,7 @@ from firmware_bridge.camera._light import picture_warnings
 from firmware_bridge.camera._opencv import Capture
 from firmware_bridge.camera._recognizer import Recognizer, Sighting, distinct_cards
 from firmware_bridge.camera._watcher import Watcher
-from tests.firmware_bridge.camera.films import Film, Thing, drawn
+from tests.firmware_bridge.camera.films import Film, Thing, drawn, face_down
 from tests.firmware_bridge.camera.recordings import (
     FILM,
     frames_of,
@@ -121,14 +121,16 @@ def test_a_reader_stopped_before_it_runs_returns_at_once():
 
 def test_cards_outside_the_region_are_ignored(tmp_path):
     video = write_video(tmp_path / "a.mp4", "KH", beside=[Thing(drawn("AS"), 0.5, size=0.8)])
-    with running(CameraReader(str(video), region=(0, 0, 0.5, 1))) as readings:
+    reader = CameraReader(str(video))
+    reader.set_region((0, 0, 0.5, 1))
+    with running(reader) as readings:
         assert until("offline", readings)[:-1] == [ONLINE, ("card", "KH")]
 
 
 @pytest.mark.parametrize("region", [(0.6, 0, 0.6, 1), (0, 0, 0.01, 1), (float("nan"), 0, 1, 1)])
 def test_a_region_must_lie_in_the_picture(region):
     with pytest.raises(ReaderError, match="inside the picture"):
-        CameraReader("0", region=region)
+        CameraReader("0").set_region(region)
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"region": [0, 0]}', '{"region": ["a", 0, 1, 1]}'])
@@ -158,12 +160,52 @@ def test_a_camera_that_stays_down_is_reported_once():
     assert [it[:2] for it in heard] == [("offline", "lost"), ONLINE, ("offline", "frozen")]
 
 
+def test_a_camera_that_keeps_dropping_is_online_again_only_once_it_holds():
+    bare, heard = FILM.frame([]), []
+    flapping = [event for at in range(20) for event in (Frame(bare, at, 0), Fault("lost"))]
+    pictures = enumerate(frames_of("AS"), 600)
+    dealing = [Frame(picture, number / 30, 0) for number, picture in pictures]
+    CameraReader(Script([*flapping, *dealing, Frame(bare, 60, 0)])).run(heard.extend)
+    assert [it.kind for it in heard] == ["online", "offline"] * 3 + ["card", "online"]
+
+
+def test_frames_that_cannot_be_read_are_trouble_and_do_not_flood_the_log(caplog):
+    pictures, heard = list(frames_of("AS", "KH")), []
+    recognizer, looks = Recognizer(), iter(range(2))
+
+    def sight(*arguments):
+        if next(looks, None) is not None:
+            raise IndexError
+        return recognizer.sight(*arguments)
+
+    frames = (Frame(picture, n / 30, 0) for n, picture in enumerate(pictures[:1] * 6 + pictures))
+    CameraReader(Script(frames), sight=sight).run(heard.extend)
+    assert [it.cause or it.text for it in heard[1:]] == [*["camera-failed"] * 2, "AS", "KH"]
+    assert len(caplog.records) == 1
+
+
+def test_the_felt_is_learnt_afresh_after_the_camera_has_been_aimed():
+    elsewhere, heard = Film(640, 360, (120, 70, 25), 3), []
+    before = [FILM.frame([])] * 3 + [FILM.frame([]) // 6] * 10
+    script = [], [], [Thing(drawn("9S"))], [], [Thing(face_down())], []
+    after = [picture for things in script for picture in [elsewhere.frame(things)] * 8]
+
+    def frames():
+        for number, picture in enumerate(before + after):
+            reader.set_aiming(number < 20)
+            yield Frame(picture, number / 30, 0)
+
+    reader = CameraReader(Script(frames()))
+    reader.run(heard.extend)
+    assert [reading[:2] for reading in heard[1:]] == [ONLINE, ("card", "9S"), ("card", "??")]
+
+
 def test_aiming_deals_no_card_and_lapses_if_nobody_looks():
     now, heard = [0], []
 
     def frames():
-        for number, picture in enumerate(frames_of("AS", "KH")):
-            now[0] = 0 if number <= 10 else 9
+        for number, picture in enumerate([*frames_of("AS"), *frames_of("KH")]):
+            now[0] = 0 if number < 8 else 9
             yield Frame(picture, number / 30, 0)
 
     reader = CameraReader(Script(frames()), clock=lambda: now[0])
@@ -195,9 +237,9 @@ def test_an_index_too_small_to_rely_on_is_warned_of():
 def test_a_large_frame_is_read_close_up_once_the_size_of_an_index_is_known():
     film, shapes, recognizer = Film(1280, 720), [], Recognizer()
 
-    def sight(picture):
+    def sight(picture, *options):
         shapes.append(picture.shape[:2])
-        return recognizer.sight(picture)
+        return recognizer.sight(picture, *options)
 
     watcher, readings = Watcher(sight, burns_read=True), []
     script = [[]] * 7 + [[Thing(drawn("AS"))]] * 3 + [[]] * 3 + [[Thing(drawn("KH"), 0.5)]] * 3

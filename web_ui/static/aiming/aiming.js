@@ -33,6 +33,7 @@ async function watch() {
     else await refresh();
     await new Promise((resume) => setTimeout(resume, FRAME_MS));
   }
+  document.body.classList.remove("dead"); // nothing live is shown now, and nothing would clear it
   await show({});
   // If this is lost, the aiming lapses by itself.
   await ask(`${root.dataset.url}/view`, { aiming: false }).catch(() => {});
