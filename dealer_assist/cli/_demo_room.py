@@ -17,7 +17,7 @@ from dealer_assist.pit import Config, Pit, Reader, ReaderSettings, ServerSetting
 from firmware_bridge import EmulatedShoe
 from web_ui import Site
 
-VISITORS_TABLE = "6"
+_VISITORS_TABLE = "6"
 
 
 def _tables() -> dict[str, TableSettings]:
@@ -27,7 +27,7 @@ def _tables() -> dict[str, TableSettings]:
         "3": TableSettings("burn-each", 10, 1000, ReaderSettings("", "beetek")),
         "4": TableSettings("france", 5, 250, ReaderSettings("", "angel-eye")),
         "5": TableSettings("no-bonus", 10, 500, ReaderSettings("", "camera")),
-        VISITORS_TABLE: TableSettings("standard", 5, 500, ReaderSettings("", repeat_ms=0)),
+        _VISITORS_TABLE: TableSettings("standard", 5, 500, ReaderSettings("", repeat_ms=0)),
     }
 
 
@@ -40,7 +40,7 @@ def run_demo(port: int, open_browser: bool) -> None:
         with Pit(config, Path(name)) as pit, room.dealing(pit) as visitors_shoes:
             acknowledge_alerts(pit, leave=1)
             with serving(Site(pit, "DEMO", visitors_shoes), room.readers) as url:
-                click.echo(f"DEMO: nothing is kept. Table {VISITORS_TABLE} is yours.", err=True)
+                click.echo(f"DEMO: nothing is kept. Table {_VISITORS_TABLE} is yours.", err=True)
                 announce(url, open_browser)
                 wait_for(stop)
 
@@ -72,7 +72,7 @@ class DemoRoom:
             shoe = DemoShoe(pit.tables[id], draw)
             dealer = DemoDealer(pit.tables[id], shoe, stop)
             dealer.take_over()
-            if id == VISITORS_TABLE:
+            if id == _VISITORS_TABLE:
                 visitors[id] = shoe.draw
             else:
                 threading.Thread(target=dealer.work, name=f"dealer {id}", daemon=True).start()

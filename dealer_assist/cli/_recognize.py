@@ -123,7 +123,7 @@ class _Files:
         console = Console(stderr=True)
         with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
             task = bar.add_task(escape(_shown(path.name)), total=None)
-            cards = read_video(
+            seen = read_video(
                 path,
                 region=self._region,
                 burns_read=self._burns_read,
@@ -131,7 +131,12 @@ class _Files:
                     task, completed=done, total=length or None
                 ),
             )
-            for number, card in enumerate(cards, 1):
+            number = 0
+            for card in seen:
+                if isinstance(card, str):
+                    console.out(_shown(f"{path}: {card}"), highlight=False)
+                    continue
+                number += 1
                 yield card.code
                 if self._folder and card.picture:
                     code = card.code.replace("?", "x")  # Windows allows no ? in a name

@@ -10,7 +10,10 @@ from dealer_assist.game import MalformedError
 from dealer_assist.shoelog import Listed, ListedCard, ListedDecision, Note
 from firmware_bridge import ReaderError, Reading, read_capture
 
-VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg")
+VIDEO_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm"),
+    *(".mpg", ".mpeg", ".ts", ".mts", ".flv", ".ogv", ".wmv"),
+)
 
 _VALUE_WAIT = 1000  # readings; a shoe sends a card's value within its round
 
@@ -37,10 +40,11 @@ def cards_in_capture(
 
 
 def cards_on_video(path: Path, name: str, burns_read: bool) -> Iterator[Listed]:
-    from firmware_bridge.camera import cards_in_video  # OpenCV is slow to load
+    from firmware_bridge.camera import read_video  # OpenCV is slow to load
 
     try:
-        yield from (ListedCard(card, name) for card in cards_in_video(path, burns_read=burns_read))
+        for seen in read_video(path, burns_read=burns_read):
+            yield Note(f"{name}: {seen}") if isinstance(seen, str) else ListedCard(seen.code, name)
     except ReaderError as error:
         raise MalformedError(str(error)) from None
 

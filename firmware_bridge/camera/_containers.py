@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import BinaryIO
 
-_MP4 = re.compile(rb"....(ftyp(?!hei|mif1|avif)|moov|mdat|wide|free)", re.DOTALL)
+_MP4 = re.compile(rb"\x00...(ftyp(?!hei|mif1|avif)|moov|wide|free)|....mdat", re.DOTALL)
 _AVI = re.compile(rb"RIFF....AVI ", re.DOTALL)
 _MATROSKA = re.compile(rb"\x1a\x45\xdf\xa3.*?\x18\x53\x80\x67(\x01.{7})?", re.DOTALL)
 _STREAM = re.compile(

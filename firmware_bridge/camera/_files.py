@@ -58,8 +58,10 @@ def read_picture(path: Path) -> Picture:
 
 
 def _colours(image: Image.Image) -> Picture:
-    if image.mode.startswith("I"):  # converting 16 bits would clip them, not scale them
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.mode.startswith("I"):  # converting more than 8 bits would clip them, not scale them
+        levels = np.asarray(image)
+        surplus_bits = max(int(levels.max()).bit_length() - 8, 0)
+        image = Image.fromarray((levels >> surplus_bits).astype(np.uint8))
     if image.has_transparency_data:
         backing = Image.new("RGBA", image.size, BEYOND)
         image = Image.alpha_composite(backing, image.convert("RGBA"))

@@ -1,5 +1,7 @@
 """The cards in a picture or a video file."""
 
+import math
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -16,11 +18,11 @@ from firmware_bridge.camera._tracker import jpeg
 from firmware_bridge.camera._watcher import Watcher
 
 _SURE, _UNSURE = (60, 170, 0), (0, 130, 255)
+_VALUE_WAIT_S = 60
 
 
 class Dealt(NamedTuple):
     code: str
-    at: float  # seconds into the video
     picture: bytes | None
 
 
@@ -65,7 +67,8 @@ def annotate(picture: Picture, sightings: Sequence[Sighting]) -> Picture:
 
 def cards_in_video(path: Path | str, *, burns_read: bool = True) -> Iterator[str]:
     """The cards in the order dealt."""
-    return (card.code for card in read_video(Path(path), burns_read=burns_read))
+    seen = read_video(Path(path), burns_read=burns_read)
+    return (it.code for it in seen if isinstance(it, Dealt))
 
 
 def read_video(
@@ -74,36 +77,53 @@ def read_video(
     region: Region | None = None,
     burns_read: bool = True,
     progress: Callable[[int, int], object] = lambda _done, _length: None,
-) -> Iterator[Dealt]:
-    """A damaged video gives the cards up to the damage, and then the error."""
+) -> Iterator[Dealt | str]:
+    """The cards in the order dealt, and a sentence wherever one may have been two.
+
+    A damaged video gives the cards up to the damage, and then the error.
+    """
     region = check_region(region)
-    watcher = Watcher(Recognizer().sight, burns_read=burns_read)
-    # An unread card may yet be read, so it waits here for its value or the next card.
-    unread: dict[int | None, Dealt] = {}
-    at, failure = 0.0, None
-
-    def dealt(readings: Iterable[Reading]) -> Iterator[Dealt]:
-        for reading in readings:
-            if reading.kind == "value" and reading.ref in unread:
-                yield unread.pop(reading.ref)._replace(code=reading.text)
-            elif reading.kind == "card":
-                yield from unread.values()
-                unread.clear()
-                card = Dealt(reading.text, at, reading.picture)
-                if reading.ref is None:
-                    yield card
-                else:
-                    unread[reading.ref] = card
-
+    watcher, order = Watcher(Recognizer().sight, burns_read=burns_read), _Order()
+    failure = None
     with Video(path) as video:
         try:
             for number, frame in video.frames(lambda: watcher.stride):
                 at = number / video.rate
-                yield from dealt(watcher.watch(within(frame, region), at))
+                yield from order.take(watcher.watch(within(frame, region), at), at)
                 progress(number + 1, video.length)
         except ReaderError as error:
             failure = error
-    yield from dealt(watcher.tracker.finish())
-    yield from unread.values()
+    yield from order.take(watcher.tracker.finish(), math.inf)
     if failure:
         raise failure
+
+
+class _Order:
+    """An unread card may yet be read, so it waits for its value, and all after it waits too."""
+
+    def __init__(self) -> None:
+        self._waiting: deque[tuple[Dealt | str, int | None, float]] = deque()  # with ref and time
+        self._cards = self._doubted = 0
+
+    def take(self, readings: Iterable[Reading], at: float) -> Iterator[Dealt | str]:
+        for reading in readings:
+            if reading.kind == "card":
+                self._cards += 1
+                self._waiting.append((Dealt(reading.text, reading.picture), reading.ref, at))
+            elif reading.kind == "value":
+                for place, (card, ref, since) in enumerate(list(self._waiting)):
+                    if ref == reading.ref and isinstance(card, Dealt):
+                        self._waiting[place] = card._replace(code=reading.text), None, since
+            elif reading.kind == "repeat" and self._doubted < self._cards:
+                self._doubted = self._cards
+                doubt = (
+                    f"after card {self._cards}, at {at:.1f} s, {reading.text} moved and was "
+                    "counted once: see whether a twin was laid on it"
+                )
+                self._waiting.append((doubt, None, at))
+        while self._waiting:
+            first, ref, since = self._waiting[0]
+            if ref is not None and at < since + _VALUE_WAIT_S:
+                return
+            self._waiting.popleft()
+            yield first

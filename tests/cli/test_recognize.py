@@ -11,7 +11,13 @@ from click.testing import CliRunner
 from PIL import Image
 
 from dealer_assist.cli import main
-from tests.firmware_bridge.camera.recordings import FILM, picture_of, write_video
+from tests.firmware_bridge.camera.recordings import (
+    FILM,
+    picture_of,
+    write_frames,
+    write_nudged,
+    write_video,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -49,11 +55,15 @@ def test_pictures_give_their_cards_and_videos_the_cards_in_order():
 
 
 def test_a_card_is_read_after_a_long_stillness_and_the_video_is_whole():
-    writer = cv2.VideoWriter("slow.avi", cv2.VideoWriter.fourcc(*"MJPG"), 30, FILM.size)
-    for frame in [FILM.frame([])] * 51 + [picture_of("AS")] * 4 + [FILM.frame([])] * 50:
-        writer.write(frame)
-    writer.release()
+    bare = FILM.frame([])
+    write_frames("slow.avi", [bare] * 51 + [picture_of("AS")] * 4 + [bare] * 50, "MJPG")
     assert cards_in("slow.avi") == [["AS"]]
+
+
+def test_a_card_that_may_have_been_two_is_listed_once_and_pointed_out():
+    result = recognize(write_nudged("deal.mp4"))
+    assert (result.exit_code, result.stdout) == (0, "deal.mp4  KH 2C\n")
+    assert result.stderr.startswith("deal.mp4: after card 1, at 0.8 s, KH moved")
 
 
 def test_json_has_the_file_and_its_cards():
@@ -71,10 +81,12 @@ def test_a_file_is_known_by_what_it_holds(tmp_path):
     king = Image.open("king.jpg")
     king.convert("CMYK").save("cmyk.jpg")
     king.convert("RGBA").save("alpha.mp4", "PNG")
-    Image.fromarray(np.asarray(king.convert("L")).astype(np.uint16) * 257).save("deep.png")
+    grey = np.asarray(king.convert("L")).astype(np.uint16)
+    Image.fromarray(grey * 257).save("deep.png")
+    Image.fromarray(grey * 4).save("ten-bit.tif")
     write_video(tmp_path / "deal.mkv", "AS").rename("deal.jpg")
-    read = cards_in("cmyk.jpg", "alpha.mp4", "deep.png", "deal.jpg")
-    assert [[card[0] for card in cards] for cards in read] == [["K"], ["K"], ["K"], ["A"]]
+    read = cards_in("cmyk.jpg", "alpha.mp4", "deep.png", "ten-bit.tif", "deal.jpg")
+    assert [[card[0] for card in cards] for cards in read] == [["K"]] * 4 + [["A"]]
 
 
 def test_annotating_writes_new_files_and_never_over_the_original(tmp_path):
@@ -94,6 +106,7 @@ def test_annotating_writes_new_files_and_never_over_the_original(tmp_path):
         (lambda path: path.mkdir(), "not a file"),
         (lambda path: path.write_bytes(b""), "empty"),
         (lambda path: path.write_text("AS KH\n" * 500), "no picture or video"),
+        (lambda path: path.write_text("The free seats"), "no picture or video"),
         (lambda path: path.write_bytes(path.with_name("king.jpg").read_bytes()[:3000]), "damaged"),
         (lambda path: path.write_bytes(png_claiming(9500)), "too large"),
         (lambda path: path.write_bytes(png_claiming(60_000)), "too large"),

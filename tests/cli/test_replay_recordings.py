@@ -1,10 +1,9 @@
 import json
 
-import cv2
 import pytest
 
 from tests.cli.test_replay import replay
-from tests.firmware_bridge.camera.films import Film, Thing, drawn
+from tests.firmware_bridge.camera.recordings import write_nudged, write_video
 from tests.firmware_bridge.wires import angel, ssi
 
 KING, TWO, WITHHELD = b"\xbd", b"\x92", b"\x80"  # as an Angel Eye sends KS, 2D and a hidden card
@@ -88,11 +87,11 @@ def test_a_scanned_decision_overrules_on_tie(tmp_path):
     assert "surrender after card 4 found no tie" in notes
 
 
-def test_a_video(tmp_path):
-    film, path = Film(), str(tmp_path / "table.avi")
-    video = cv2.VideoWriter(path, cv2.VideoWriter.fourcc(*"MJPG"), 30, film.size)
-    for things in ([], [Thing(drawn("KS"))], [], [Thing(drawn("2D"))], []):
-        for frame in [film.frame(things)] * 15:
-            video.write(frame)
-    video.release()
-    assert played(path) == ([("KS", "win")], "")
+@pytest.mark.parametrize(("name", "codec"), [("table.avi", "MJPG"), ("table.WMV", "WMV2")])
+def test_a_video(tmp_path, name, codec):
+    assert played(write_video(tmp_path / name, "KS", "2D", codec=codec)) == ([("KS", "win")], "")
+
+
+def test_a_card_on_video_that_may_have_been_two_is_pointed_out(tmp_path):
+    rounds, notes = played(write_nudged(tmp_path / "table.mp4"))
+    assert (rounds, "KH moved and was counted once" in notes) == ([("KH", "win")], True)

@@ -21,11 +21,23 @@ def frames_of(*cards, beside=()):
 
 
 def write_video(path, *cards, codec="mp4v", beside=()):
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), RATE, FILM.size)
-    for frame in frames_of(*cards, beside=beside):
+    return write_frames(path, frames_of(*cards, beside=beside), codec)
+
+
+def write_frames(path, frames, codec="mp4v", size=FILM.size):
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), RATE, size)
+    for frame in frames:
         writer.write(frame)
     writer.release()
     return path
+
+
+def write_nudged(path):
+    """A king, its twin laid nearly on it behind a hand, and then a two."""
+    king, hand = Thing(drawn("KH")), Thing("hand", 0, -0.7)
+    script = [], [king], [king, hand], [king, king._replace(x=0.04, y=0.05)], []
+    frames = [frame for things in script for frame in [FILM.frame(things)] * 8]
+    return write_frames(path, [*frames, *frames_of("2C")])
 
 
 def picture_of(code):
