@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import threading
 from contextlib import closing, contextmanager
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -67,6 +68,19 @@ def state_of(pit, table="1"):
     return json.loads(pit.hub.snapshot(table).for_staff)
 
 
+def wait_on_table(pit, wanted, table="1"):
+    """Until `wanted()` is true. It is asked again at each change of the table."""
+    changed = threading.Event()
+    with pit.hub.subscribe(table) as subscription:
+        subscription.ring = changed.set
+        while True:
+            changed.clear()
+            subscription.take()
+            if wanted():
+                return
+            changed.wait()
+
+
 def add_person(staff, role):
     name, badge, pin = PEOPLE[role]
     if all(person.badge != badge for person in staff.people()):
@@ -89,7 +103,6 @@ def served(pit, port=0, **site):
     """The real server in this process. Gives its address."""
     with Server(create_app(Site(pit, **site)), ServerSettings(port=port)) as server:
         yield server.url
-        pit.hub.close()
 
 
 @contextmanager
@@ -129,7 +142,8 @@ class Api:
             connection.request(method, path, data, headers)
             answer = connection.getresponse()
             text = answer.read().decode()
-        content = json.loads(text) if "json" in answer.getheader("Content-Type", "") else None
+        is_json = text and "json" in answer.getheader("Content-Type", "")
+        content = json.loads(text) if is_json else None
         return SimpleNamespace(
             status=answer.status, headers=answer.headers, text=text, json=content
         )

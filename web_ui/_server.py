@@ -4,7 +4,7 @@ import logging
 import socket
 import ssl
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any, Self
 
 from cheroot import wsgi
@@ -14,9 +14,11 @@ from flask import Flask
 
 from dealer_assist.game import DealerAssistError
 from dealer_assist.pit import ServerSettings
-from web_ui._stream import MOST_STREAMS
+from web_ui._senders import Line, Senders
+from web_ui._stream import MOST_STREAMS, Stream
+from web_ui._workers import Workers
 
-SPARE_THREADS = 40
+_THREADS = 200  # for requests: neither a stream nor an idle connection holds one
 _PATIENCE_S = 3  # with a client that has stopped in mid-request, or stopped reading
 _KEEP_IDLE_S = 60
 _log = logging.getLogger(__name__)
@@ -29,7 +31,6 @@ class Server:
         self._cheroot = _Cheroot(
             (settings.host, settings.port),
             app,
-            numthreads=MOST_STREAMS + SPARE_THREADS,
             server_name="Dealer Assist",
             request_queue_size=256,
             timeout=_KEEP_IDLE_S,
@@ -50,6 +51,7 @@ class Server:
         self._thread = threading.Thread(target=self._cheroot.serve, name="http")
 
     def __enter__(self) -> Self:
+        self._cheroot.senders.start()
         self._thread.start()
         return self
 
@@ -57,10 +59,34 @@ class Server:
         self._cheroot.hang_up()
         self._cheroot.stop()
         self._thread.join()
+        self._cheroot.senders.stop()
+
+
+class _Gateway(wsgi.Gateway_10):
+    def respond(self) -> None:
+        """Answers as usual, but leaves a stream open after its first events."""
+        request = self.req
+        body = request.server.wsgi_app(self.env, self.start_response)
+        with ExitStack() as ending:
+            if hasattr(body, "close"):
+                ending.callback(body.close)
+            for chunk in filter(None, body):
+                self.write(chunk)
+            request.ensure_headers_sent()
+            if isinstance(body, Stream):
+                request.conn.line = Line(request.conn, body, request.chunked_write, _PATIENCE_S)
+                request.chunked_write = False  # or cheroot would send the last chunk now
+                ending.pop_all()
 
 
 class _Connection(HTTPConnection):
     server: "_Cheroot"
+    line: Line | None = None  # once it has been answered with a stream
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        # Cheroot's caches of these two make a cycle, which only a full collection would free.
+        del self.resolve_peer_creds, self.get_peer_creds
 
     def communicate(self) -> bool:
         self.server.busy.add(self)
@@ -71,7 +97,7 @@ class _Connection(HTTPConnection):
             if isinstance(self.socket, ssl.SSLSocket) and self.socket.version() is None:
                 self.socket.do_handshake()
                 return True
-            return bool(super().communicate())  # type: ignore[no-untyped-call]
+            return bool(super().communicate() or self.line)  # type: ignore[no-untyped-call]
         except OSError:  # not TLS, or gone before the handshake ended
             return False
         finally:
@@ -91,6 +117,9 @@ class _Cheroot(wsgi.Server):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
+        self.gateway = _Gateway
+        self.requests = Workers(self, _THREADS)
+        self.senders = Senders()
         self.busy: set[_Connection] = set()
         self.hanging_up = False
 
@@ -101,8 +130,15 @@ class _Cheroot(wsgi.Server):
         else:
             super().process_conn(conn)
 
+    def put_conn(self, conn: HTTPConnection) -> None:
+        if isinstance(conn, _Connection) and conn.line:
+            line, conn.line = conn.line, None
+            self.senders.adopt(line)
+        else:
+            super().put_conn(conn)
+
     def hang_up(self) -> None:
-        """`stop` waits for every thread, and a stream's would never end."""
+        """`stop` waits for every thread, even one whose client has stalled."""
         self.hanging_up = True
         for connection in list(self.busy):
             with suppress(OSError):

@@ -1,21 +1,19 @@
 """Server-sent events: one stream a page."""
 
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 
 from flask import Response, current_app
 from werkzeug.exceptions import ServiceUnavailable
 
-from dealer_assist.pit import Bulletin, Caller, News, Pit, Snapshot
-from web_ui._auth import Identity, check_may_see, identity
+from dealer_assist.pit import Bulletin, Caller, News, Snapshot
+from web_ui._auth import check_may_see, identity
 from web_ui._site import site
 
-# A stream holds one of the server's threads. The last are kept for those who deal.
+# Each stream adds to the work of a card. The last are kept for those who deal.
 MOST_STREAMS = 320
 MOST_FOR_WATCHERS = 200
-_PING_EVERY_S = 1.0
 
 
 class _Slots:
@@ -37,37 +35,42 @@ def state_for(who: Caller, snapshot: Snapshot) -> bytes:
     return snapshot.for_players if who.role == "display" else snapshot.for_staff
 
 
+class Stream:
+    """A response's body. Iterating gives what stands now, and `Senders` sends what follows."""
+
+    def __init__(self, table: str | None, bulletins: frozenset[str]) -> None:
+        self._pit, self._who = site().pit, identity()
+        self.is_a_dealers = table is not None and self._who.caller.may("dealer")
+        slots: _Slots = current_app.extensions.setdefault("streams", _Slots())
+        with ExitStack() as opened:
+            self.subscription = opened.enter_context(self._pit.hub.subscribe(table, bulletins))
+            opened.callback(slots.take(deals=self.is_a_dealers))
+            self.close = opened.pop_all().close
+
+    def __iter__(self) -> Iterator[bytes]:
+        yield self.take()
+
+    def take(self) -> bytes:
+        return b"".join([_event(self._who.caller, news) for news in self.subscription.take()])
+
+    def ping(self) -> bool:
+        """False, with no ping, once access has been revoked."""
+        if self._who.look_again() is None:
+            return False
+        ping = Bulletin("ping", lambda: {"time_ms": self._pit.clock()})
+        self.subscription.offer(ping.topic, ping)
+        return True
+
+
 def stream(table: str | None, *bulletins: str) -> Response:
     """One table's states or every table's, and the bulletins named, as events of those names."""
-    pit, who = site().pit, identity()
     check_may_see(table or "")
-    if table is not None:
-        pit.hub.snapshot(table)  # a 404 has to come before the stream starts
-    slots = current_app.extensions.setdefault("streams", _Slots())
-    give_back = slots.take(deals=table is not None and who.caller.may("dealer"))
-    response = Response(
-        _events(pit, who, table, frozenset(bulletins)), mimetype="text/event-stream"
+    return Response(
+        Stream(table, frozenset(bulletins)),
+        headers={"X-Accel-Buffering": "no"},  # or a proxy would hold events back
+        mimetype="text/event-stream",
+        direct_passthrough=True,  # so that the server can tell it from other bodies
     )
-    response.headers["X-Accel-Buffering"] = "no"  # or a proxy would hold events back
-    response.call_on_close(give_back)
-    return response
-
-
-def _events(
-    pit: Pit, who: Identity, table: str | None, bulletins: frozenset[str]
-) -> Iterator[bytes]:
-    with pit.hub.subscribe(table, bulletins) as subscription:
-        ping_at = time.monotonic() + _PING_EVERY_S
-        while not subscription.ended:
-            news = subscription.wait(ping_at - time.monotonic())
-            events = [_event(who.caller, it) for it in news]
-            if (now := time.monotonic()) >= ping_at:
-                if subscription.ended or who.look_again() is None:
-                    return
-                events.append(b'event: ping\ndata: {"time_ms":%d}\n\n' % pit.clock())
-                ping_at = now + _PING_EVERY_S
-            if events:
-                yield b"".join(events)
 
 
 def _event(who: Caller, news: News) -> bytes:

@@ -62,9 +62,7 @@ def serving(site: Site, readers: Mapping[str, Reader]) -> Iterator[str]:
             running.enter_context(join_floor(pit))
         attach(pit, readers)
         pit.start(readers)
-        server = running.enter_context(Server(create_app(site), pit.config.server))
-        running.callback(pit.hub.close)  # streams end first, or the server would wait for them
-        yield server.url
+        yield running.enter_context(Server(create_app(site), pit.config.server)).url
 
 
 def _allow_more_open_files() -> None:

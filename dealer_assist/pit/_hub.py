@@ -3,9 +3,9 @@
 import re
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cached_property
-from queue import Empty, SimpleQueue
+from itertools import chain
 
 import msgspec
 
@@ -30,32 +30,25 @@ News = Snapshot | Bulletin
 
 
 class Subscription:
-    def __init__(self, table: str | None, bulletins: frozenset[str]) -> None:
-        self.table = table
-        self.bulletins = bulletins
-        self.ended = False
-        self._waiting: dict[str, News] = {}
-        self._bell: SimpleQueue[Snapshot | None] = SimpleQueue()
+    """A screen's unread news. Its two callbacks run on a table's thread, so they mustn't wait."""
 
-    def wait(self, timeout_s: float) -> list[News]:
+    def __init__(self, bulletins: frozenset[str]) -> None:
+        self.bulletins = bulletins
+        self.ring: Callable[[], None] = lambda: None  # once between two calls of `take`
+        self.lend_hand: Callable[[Callable[[], object]], None] = lambda _work: None
+        self._waiting: dict[str, News] = {}
+        self._has_rung = False
+
+    def take(self) -> list[News]:
         """The newest on each topic since the last call. It may well be empty."""
-        with suppress(Empty):
-            if coming := self._bell.get(timeout=max(0.0, timeout_s)):
-                _ = coming.for_staff
+        self._has_rung = False  # first, or news that came meanwhile would lie unnoticed
         return [self._waiting.pop(topic) for topic in list(self._waiting)]
 
     def offer(self, topic: str, news: News) -> None:
         self._waiting[topic] = news
-        if self._bell.empty():
-            self._bell.put(None)
-
-    def prepare(self, snapshot: Snapshot) -> None:
-        if self._bell.empty():
-            self._bell.put(snapshot)
-
-    def end(self) -> None:
-        self.ended = True
-        self._bell.put(None)
+        if not self._has_rung:
+            self._has_rung = True
+            self.ring()
 
 
 class Hub:
@@ -64,7 +57,6 @@ class Hub:
         self._snapshots: dict[str, Snapshot] = {}
         self._bulletins: dict[str, Bulletin] = {}
         self._by_table: dict[str | None, list[Subscription]] = {}
-        self._closed = False
 
     def snapshot(self, table: str) -> Snapshot:
         try:
@@ -80,7 +72,7 @@ class Hub:
         """Has one screen's thread make the JSON while the disk syncs. Only `publish` shows it."""
         with self._lock:
             if watching := self._by_table.get(snapshot.standing.table) or self._by_table.get(None):
-                watching[0].prepare(snapshot)
+                watching[0].lend_hand(lambda: snapshot.for_staff)
 
     def publish(self, snapshot: Snapshot) -> None:
         table = snapshot.standing.table
@@ -93,7 +85,7 @@ class Hub:
     def announce(self, bulletin: Bulletin) -> None:
         with self._lock:
             self._bulletins[bulletin.topic] = bulletin
-            for subscription in self._subscriptions():
+            for subscription in chain.from_iterable(self._by_table.values()):
                 if bulletin.name in subscription.bulletins:
                     subscription.offer(bulletin.topic, bulletin)
 
@@ -102,29 +94,19 @@ class Hub:
         self, table: str | None = None, bulletins: frozenset[str] = frozenset()
     ) -> Iterator[Subscription]:
         """To one table or all, and to the bulletins named. What stands now comes first."""
-        subscription = Subscription(table, bulletins)
+        subscription = Subscription(bulletins)
         with self._lock:
             for snapshot in self.snapshots() if table is None else [self.snapshot(table)]:
                 subscription.offer(snapshot.standing.table, snapshot)
             for topic, bulletin in self._bulletins.items():
                 if bulletin.name in bulletins:
                     subscription.offer(topic, bulletin)
-            subscription.ended = self._closed
             self._by_table.setdefault(table, []).append(subscription)
         try:
             yield subscription
         finally:
             with self._lock:
                 self._by_table[table].remove(subscription)
-
-    def close(self) -> None:
-        with self._lock:
-            self._closed = True
-            for subscription in self._subscriptions():
-                subscription.end()
-
-    def _subscriptions(self) -> Iterator[Subscription]:
-        return (subscription for group in self._by_table.values() for subscription in group)
 
 
 def natural_order(table: str) -> str:

@@ -82,7 +82,6 @@ class Pit:
 
     def close(self) -> None:
         self._closing.set()
-        self.hub.close()
         for reader in self.readers.values():
             reader.stop()
         deadline = time.monotonic() + _LONGEST_STOP_S

@@ -80,5 +80,5 @@ def test_alerts_are_grouped_and_stay_until_acknowledged_across_restarts(tmp_path
 def test_a_slow_screen_skips_to_the_newest_state(pit):
     with pit.hub.subscribe() as subscription:
         last = send(pit.tables["1"], *ROUND)
-        assert [it.standing.seq for it in subscription.wait(0)] == [last["seq"]]
-        assert subscription.wait(0) == []
+        assert [it.standing.seq for it in subscription.take()] == [last["seq"]]
+        assert subscription.take() == []

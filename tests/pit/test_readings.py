@@ -3,7 +3,7 @@ import pytest
 from dealer_assist.game import IllegalError
 from dealer_assist.pit import NeedsSupervisorError, Request
 from firmware_bridge import Reading
-from tests.support import DEALER, SUPERVISOR, open_pit, send, state_of
+from tests.support import DEALER, SUPERVISOR, open_pit, send, state_of, wait_on_table
 
 NOISE = Reading("trouble", "Noise on the line.", "noise")
 
@@ -180,10 +180,8 @@ def test_a_reader_whose_driver_fails_shows_as_offline(pit):
         def stop(self):
             pass
 
-    with pit.hub.subscribe("1") as subscription:
-        pit.start({"1": Broken()})
-        while state_of(pit)["reader"] != "offline":
-            subscription.wait(60)
+    pit.start({"1": Broken()})
+    wait_on_table(pit, lambda: state_of(pit)["reader"] == "offline")
     assert "driver failed" in state_of(pit)["screen"]["reader_text"]
 
 

@@ -224,7 +224,7 @@ def test_a_days_report_takes_no_more_work_when_more_days_are_stored(pit, wall):
 def test_todays_figures_are_announced_only_when_a_result_changes(pit):
     def announced(*lines):
         send(pit.tables["1"], *lines)
-        news = (it for it in screen.wait(0) if isinstance(it, Bulletin))
+        news = (it for it in screen.take() if isinstance(it, Bulletin))
         return {(it := json.loads(bulletin.json))["table"]: it["house"] for bulletin in news}
 
     with pit.hub.subscribe(None, frozenset({"today"})) as screen:

@@ -217,10 +217,10 @@ def test_a_screen_that_prepared_a_state_doesnt_get_it_if_the_commit_fails(pit, t
         return sqlite3.SQLITE_DENY if refused else sqlite3.SQLITE_OK
 
     with pit.hub.subscribe("1") as subscription:
-        (before,) = subscription.wait(0)
+        (before,) = subscription.take()
         pit.journal._db.set_authorizer(refuse_commits)
         assert not table.deliver([Reading("card", "KS")])
-        assert [news.standing for news in subscription.wait(0)] == [before.standing]
+        assert [news.standing for news in subscription.take()] == [before.standing]
 
 
 def test_a_restart_in_mid_round_asks_for_the_felt_to_be_checked(tmp_path):

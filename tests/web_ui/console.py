@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from dealer_assist.pit import ReaderSettings, TableSettings
 from firmware_bridge import EmulatedShoe, SerialReader
-from tests.support import add_person, open_pit, send, served, sign_in
+from tests.support import add_person, open_pit, send, served, sign_in, wait_on_table
 
 _CODES = {
     "/": "NumpadDivide",
@@ -79,9 +79,7 @@ class Console:
         self.until(lambda standing: standing.game.serial == before + len(cards.split()))
 
     def until(self, wanted):
-        with self.pit.hub.subscribe("1", frozenset()) as news:
-            while not wanted(self.pit.table("1").standing):
-                news.wait(1)
+        wait_on_table(self.pit, lambda: wanted(self.pit.hub.snapshot("1").standing))
         self.catch_up()
 
     def given(self, *lines):
