@@ -60,15 +60,16 @@ class Desk:
 
     def adjust(self, table: str, command: commands.Adjust, request: Request) -> None:
         """For a table that another machine runs, and whose chain only that machine may write."""
-        game, caller = self._hub.snapshot(table).standing.game, request.caller
-        authorize(game, command, caller, request.approver, dealer_repairs=False)
-        play(game, command)
+        standing, caller = self._hub.snapshot(table).standing, request.caller
+        authorize(standing.game, command, caller, request.approver, dealer_repairs=False)
+        play(standing.game, command)
         key = request.key and f"{table} {request.key}"
         with self._lock:
             with self._journal.reading() as archive:
                 check_adjustment(archive, table, command)
                 if key and was_sent(archive, self.chain, key, command):
                     return
+            request.check_fresh(standing)
             approver = request.approver.name if request.approver else ""
             self._note(
                 Origin(self._clock(), caller.name, caller.source, key),

@@ -79,6 +79,9 @@ class RunningTable:
         """The latest suppressed repeat was a true twin: it goes in just after the first."""
         request.caller.require("dealer")
         with self._entering() as entries:
+            with self._journal.reading() as archive:
+                if request.key and archive.record_for(self.id, request.key):
+                    return  # a retry, which would put back another twin
             self._enter(entries, twin_of_repeat(self._standing, reason), request, cause="repeat")
 
     def felt_checked(self, request: Request) -> None:

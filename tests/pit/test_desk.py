@@ -77,6 +77,18 @@ def test_alerts_are_grouped_and_stay_until_acknowledged_across_restarts(tmp_path
             pit.desk.acknowledge(SUPERVISOR, *group[:3], unseen.seq)
 
 
+def test_an_adjustment_for_another_machines_table_is_refused_once_that_has_moved_on(pit):
+    seq = send(pit.tables["1"], *ROUND, "next")["seq"]
+    adjust = commands.Adjust(1, 1, 500, reason="paid short")
+    with pytest.raises(StaleError):
+        pit.desk.adjust("1", adjust, Request(SUPERVISOR, seq=seq - 1))
+    assert kinds(pit) == []
+    for _ in range(2):  # the second is a retry, which is never stale
+        pit.desk.adjust("1", adjust, Request(SUPERVISOR, key="once", seq=seq))
+        send(pit.tables["1"], "bet 1 20")
+    assert [(it.kind, it.count) for it in pit.desk.alerts()] == [("adjustment", 1)]
+
+
 def test_a_slow_screen_skips_to_the_newest_state(pit):
     with pit.hub.subscribe() as subscription:
         last = send(pit.tables["1"], *ROUND)

@@ -40,6 +40,13 @@ def test_a_suppressed_repeat_is_shown_and_one_key_puts_it_back(pit, table):
         table.put_back(Request(DEALER))
 
 
+def test_a_retried_request_puts_back_only_one_twin(pit, table):
+    table.deliver([*cards("KS"), Reading("repeat", "KS"), Reading("repeat", "KS")])
+    for _ in range(2):
+        table.put_back(Request(DEALER, key="pressed once"))
+    assert (felt(pit), notices(pit)) == (["KS", "KS"], ["repeat"])
+
+
 def test_a_twin_put_back_after_a_result_takes_a_supervisor(pit, table):
     table.deliver([*cards("KS"), Reading("repeat", "KS"), *cards("9D", "2C")])
     with pytest.raises(NeedsSupervisorError):
