@@ -137,9 +137,9 @@ def _from_header(_request: object) -> Identity | None:
 
 
 def _check_access() -> None:
-    if request.endpoint in (None, "static"):
+    if request.endpoint is None or request.endpoint == "static":
         return
-    role = _least_role[current_app.view_functions[request.endpoint or ""]]
+    role = _least_role[current_app.view_functions[request.endpoint]]
     if role:
         if not current_user.is_authenticated and request.authorization:
             _check_token(request.authorization.token or "")

@@ -2,16 +2,16 @@
 
 import re
 from datetime import date, timedelta
-from decimal import Decimal
 from functools import cache, partial
 from typing import Any
 
-from babel.numbers import format_currency, format_decimal
+from babel.numbers import format_decimal
 from flask import Blueprint, Response, render_template, request, url_for
 from flask_babel import get_locale
 
 from dealer_assist.game import MalformedError
 from dealer_assist.pit.reports import Selection, parse_day, write_csv
+from web_ui._amounts import amount, money
 from web_ui._auth import requires
 from web_ui._reports_plot import plot_of
 from web_ui._site import site
@@ -24,8 +24,6 @@ blueprint = Blueprint("reports", __name__)
 def page() -> str:
     reports, locale = site().pit.reports, get_locale()
     report = reports.report(selection := _selection())
-    # Hundredths are kept in any currency, so that the figures always add up.
-    currency = partial(format_currency, currency=report.calendar.currency, currency_digits=False)
     return render_template(
         "reports/page.html",
         report=report,
@@ -34,10 +32,9 @@ def page() -> str:
         days=timedelta,
         plot=plot_of(report, locale),
         link=partial(_link, selection),
-        # Babel is the slowest part of the page, and many of its numbers come again.
         count=cache(partial(format_decimal, locale=locale)),
-        amount=cache(partial(_amount, partial(format_decimal, format="#,##0.00", locale=locale))),
-        money=partial(_amount, partial(currency, locale=locale)),
+        amount=amount,
+        money=money,
     )
 
 
@@ -77,10 +74,3 @@ def _link(selection: Selection, view: str = "page", **changes: Any) -> str:
     first, last = it.pop("first") or "", it.pop("last") or ""
     it |= {"day": first} if first and first == last else {"from": first, "to": last}
     return url_for(f"reports.{view}", **it)
-
-
-def _amount(write: partial[str], value: Decimal | None, signed: bool = False) -> str:
-    if value is None:
-        return "?"
-    sign = "−" if value < 0 else "+" if signed and value else ""
-    return sign + write(abs(value))

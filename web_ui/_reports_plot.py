@@ -10,10 +10,10 @@ from babel.dates import format_skeleton
 from babel.numbers import format_decimal
 
 from dealer_assist.game import as_decimal
+from dealer_assist.journal.totals import QUARTER_MS
 from dealer_assist.pit.reports import NORMAL_LUCK, UNUSUAL_LUCK, Figures, Report
 
 _MOST_TICKS = 6
-_QUARTER_MS = 900_000
 _MINUTES_APART = (15, 30, 60, 120, 180, 240, 360, 720)
 
 
@@ -92,7 +92,7 @@ def _round_times(
     calendar = report.calendar
     minutes = (end_ms - start_ms) / 60_000
     if apart := next((it for it in _MINUTES_APART if minutes / it <= _MOST_TICKS), None):
-        times = ((ms, calendar.local(ms)) for ms in range(start_ms, end_ms + 1, _QUARTER_MS))
+        times = ((ms, calendar.local(ms)) for ms in range(start_ms, end_ms + 1, QUARTER_MS))
         form = "Hm" if minutes <= 25 * 60 else "EHm"
         return [
             (ms, format_skeleton(form, time.replace(tzinfo=None), locale=locale))

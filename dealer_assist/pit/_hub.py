@@ -1,6 +1,5 @@
 """Carries news to the screens. A table never waits for one: a slow screen skips to the newest."""
 
-import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ import msgspec
 
 from dealer_assist.pit._errors import NotFoundError
 from dealer_assist.pit._state import Snapshot
+from dealer_assist.shoelog import natural_order
 
 
 class Bulletin:
@@ -107,7 +107,3 @@ class Hub:
         finally:
             with self._lock:
                 self._by_table[table].remove(subscription)
-
-
-def natural_order(table: str) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(32), table.lower())

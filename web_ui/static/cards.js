@@ -102,8 +102,8 @@ function back() {
     <path class="gilt ground" d="M0-29 23 0 0 29-23 0z"/><g class="emblem">${pip("S", 0, -1, 1.1)}</g>`;
 }
 
-/** What a screen reader says, and what a message calls the card. */
-export function cardName(code) {
+/** What a screen reader says. */
+function cardName(code) {
   if (code === null) return t("face-down card");
   if (code === "??") return t("unread card");
   const ranks = { T: "10", J: t("jack"), Q: t("queen"), K: t("king"), A: t("ace") };

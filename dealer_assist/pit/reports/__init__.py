@@ -4,7 +4,7 @@ from dealer_assist.pit.reports._calendar import Calendar, Shift, remembered_cale
 from dealer_assist.pit.reports._csv import write_csv
 from dealer_assist.pit.reports._figures import NORMAL_LUCK, UNUSUAL_LUCK, Figures
 from dealer_assist.pit.reports._live import Reports
-from dealer_assist.pit.reports._report import Report, Selection, Stretch, make_report, parse_day
+from dealer_assist.pit.reports._report import Report, Selection, make_report, parse_day
 
 __all__ = [
     "NORMAL_LUCK",
@@ -15,7 +15,6 @@ __all__ = [
     "Reports",
     "Selection",
     "Shift",
-    "Stretch",
     "make_report",
     "parse_day",
     "remembered_calendar",

@@ -11,9 +11,9 @@ from msgspec import Struct
 from dealer_assist.game import MalformedError
 from dealer_assist.journal import Archive, is_table
 from dealer_assist.journal.totals import QUARTER_MS, Head, Totals, head_before
-from dealer_assist.pit._hub import natural_order
 from dealer_assist.pit.reports._calendar import Calendar, Shift
 from dealer_assist.pit.reports._figures import Figures, total
+from dealer_assist.shoelog import natural_order
 
 Key = TypeVar("Key")
 

@@ -31,7 +31,7 @@ function list(title, numbered) {
 }
 
 /** What is being typed, with the keys that type it. */
-export class Typing {
+class Typing {
   text = "";
 
   constructor(pattern) {

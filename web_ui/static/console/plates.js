@@ -2,15 +2,13 @@
 
 import { callText } from "../calls.js";
 import { NO_WAGER } from "../felt/reading.js";
-import { fitted } from "../felt/redraw.js";
+import { line } from "../felt/redraw.js";
 import { amount, h, t } from "../text.js";
 import { facts } from "./table.js";
 
 const MOST_KINDS_OF_CHIP = 4;
 // Only a new call is in colour. After a repair the screen can't know whether one was carried out.
 const LOOKS = { done: "called", unchanged: "unchanged", changed: "changed", preview: "unchanged" };
-
-const line = (tag, text) => fitted(h(tag, {}, text));
 
 /** The verb stands over its amount, or beside it. The spaces keep "PAY 25" whole for a screen reader. */
 function stacked(text) {

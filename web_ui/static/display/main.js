@@ -3,14 +3,13 @@
 import { unsigned } from "../calls.js";
 import { makeFelt } from "../felt/felt.js";
 import { closedUnseen } from "../felt/reading.js";
-import { fitted, redraw } from "../felt/redraw.js";
+import { line, redraw } from "../felt/redraw.js";
 import { follow } from "../live.js";
 import { h, t } from "../text.js";
 import { rulesCard } from "./rules.js";
 
 const root = document.getElementById("felt");
 const drawFelt = makeFelt(root, results);
-const line = (tag, text) => fitted(h(tag, {}, text));
 
 function results({ wager, calls, tied }) {
   const waiting = tied && !calls.some((call) => call.wager === "main");

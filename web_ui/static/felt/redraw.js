@@ -18,6 +18,8 @@ export function fitted(element) {
   return element;
 }
 
+export const line = (tag, text) => fitted(h(tag, {}, text));
+
 const squeezer = new ResizeObserver((entries) => {
   for (const { target } of entries) {
     const room = target.closest(".room");

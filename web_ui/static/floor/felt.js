@@ -2,7 +2,7 @@
 
 import { callText, unsigned } from "../calls.js";
 import { cardFace } from "../cards.js";
-import { upTo } from "../felt/reading.js";
+import { callsOf, drawnTo, upTo, wagerOf } from "../felt/reading.js";
 import { amount, h, t } from "../text.js";
 
 const VERBS = { pay: t("PAY"), take: t("TAKE"), surrender: t("TAKE"), push: t("PUSH"), return: t("RETURN") };
@@ -15,14 +15,13 @@ function fitted(kind, text) {
 }
 
 function hand(felt, to, seat) {
-  const cards = felt.places.filter((place) => place.to === to && place.seat === seat && place.drawn);
-  return h("div", { class: "hand" }, cards.map((place) => cardFace(place.card)));
+  return h("div", { class: "hand" }, drawnTo(felt, to, seat).map((place) => cardFace(place.card)));
 }
 
 export function cards({ felt, rules, prompt }) {
   const isNext = (to, seat) => prompt.do === "draw" && prompt.next.to === to && prompt.next.seat === seat;
   const seats = upTo(rules.seats).map((seat) => {
-    const wager = felt.seats.find((it) => it.seat === seat);
+    const wager = wagerOf(felt, seat);
     const marks = { class: "spot", "data-seat": seat, "data-empty": !wager, "data-next": isNext("seat", seat) };
     return h("div", marks, fitted("label", String(seat)), hand(felt, "seat", seat), fitted("stake", wager ? amount(wager.stake) : ""));
   });
@@ -49,9 +48,9 @@ function asides(call) {
 }
 
 function settlement(felt, seat, undecided) {
-  const calls = felt.calls.filter((call) => call.seat === seat);
+  const calls = callsOf(felt, seat);
   const main = calls.find((call) => call.wager === "main");
-  const wager = felt.seats.find((it) => it.seat === seat);
+  const wager = wagerOf(felt, seat);
   const said = calls.map((call) => (call === main ? callText(call) : `${t("Tie wager")}: ${callText(call)}`));
   const waiting = !main && wager && undecided && fitted("waiting", wager.decision === "war" ? t("WAR") : t("TIE"));
   return h(
