@@ -1,5 +1,6 @@
 """English and Italian. Templates and scripts are written in English, and share one catalogue."""
 
+import re
 from functools import cache
 from gettext import NullTranslations
 from io import BytesIO
@@ -18,6 +19,7 @@ from web_ui._site import site
 
 LANGUAGES = {"en": "English", "it": "Italiano"}
 _FOLDER = Path(__file__).with_name("translations")
+_BLANK = re.compile(r"%\\\((\w+)\\\)s")  # as `re.escape` leaves it
 
 
 class _Catalogues(Domain):  # type: ignore[misc]
@@ -33,7 +35,15 @@ def install(app: Flask) -> None:
     app.jinja_env.globals["languages"] = LANGUAGES
     app.add_template_global(_for_scripts, "for_scripts")
     # For text that isn't ours, which a template's `_` would take for markup.
-    app.add_template_filter(gettext, "translated")
+    app.add_template_filter(translated)
+
+
+def translated(text: str) -> str:
+    """A message of the engine's, the pit's or a reader's, which comes with its blanks filled in."""
+    for english, shape in _shapes(get_locale().language).items():
+        if found := re.fullmatch(shape, text):
+            return str(gettext(english, **found.groupdict()))
+    return str(gettext(text))
 
 
 def _locale() -> Locale:
@@ -59,19 +69,28 @@ def _for_scripts() -> dict[str, object]:
         "timezone": config.timezone,
         "csrf": generate_csrf(),
         "messages": _messages(locale.language),
+        # JavaScript names a group without the P.
+        "shapes": {key: it.replace("(?P<", "(?<") for key, it in _shapes(locale.language).items()},
     }
 
 
 @cache
-def _catalogues(language: str) -> list[Catalog]:
+def _catalogues(language: str) -> dict[str, Catalog]:
     paths = sorted((_FOLDER / language).glob("*.po"))
-    return [read_po(BytesIO(path.read_bytes()), locale=language) for path in paths]
+    return {path.stem: read_po(BytesIO(path.read_bytes()), locale=language) for path in paths}
+
+
+@cache
+def _shapes(language: str) -> dict[str, str]:
+    """For each of the server's messages that has blanks, a pattern that finds what fills them."""
+    texts = (str(it.id) for it in _catalogues(language).get("server", ()))
+    return {it: _BLANK.sub(r"(?P<\1>.+)", re.escape(it)) for it in texts if "%(" in it}
 
 
 @cache
 def _translations(language: str) -> Translations:
     merged = Translations()
-    for catalogue in _catalogues(language):
+    for catalogue in _catalogues(language).values():
         compiled = BytesIO()
         write_mo(compiled, catalogue)
         compiled.seek(0)
@@ -81,5 +100,5 @@ def _translations(language: str) -> Translations:
 
 @cache
 def _messages(language: str) -> dict[str, object]:
-    messages = (it for catalogue in _catalogues(language) for it in catalogue)
+    messages = (it for catalogue in _catalogues(language).values() for it in catalogue)
     return {it.id: it.string for it in messages if it.id and isinstance(it.id, str)}

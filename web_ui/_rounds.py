@@ -14,6 +14,7 @@ from dealer_assist.pit import KeyReusedError, Request, disputes
 from dealer_assist.shoelog import describe_rules
 from web_ui._amounts import money
 from web_ui._auth import caller, requires
+from web_ui._language import translated
 from web_ui._problems import status_and_code
 from web_ui._rounds_forms import adjustment, search_query
 from web_ui._site import site
@@ -72,7 +73,7 @@ def adjust(table: str, number: int) -> BaseResponse | tuple[str, int]:
         )
         return page(table, number, error), 409
     except (MalformedError, IllegalError) as refusal:
-        return page(table, number, gettext(str(refusal))), status_and_code(refusal)[0]
+        return page(table, number, translated(str(refusal))), status_and_code(refusal)[0]
     return redirect(url_for(".page", table=table, number=number, seat=command.seat), 303)
 
 

@@ -12,6 +12,7 @@ from dealer_assist.game import DealerAssistError
 from dealer_assist.pit import NotFoundError, NotSignedInError, ThrottledError
 from web_ui import _auth
 from web_ui._auth import requires
+from web_ui._language import translated
 from web_ui._problems import status_and_code
 from web_ui._site import site
 
@@ -37,7 +38,7 @@ def submit() -> ResponseReturnValue:
         else:
             _auth.sign_in(given.get("badge", "").strip(), given.get("pin", ""))
     except NotSignedInError as error:
-        return render_template("sign_in.html", error=gettext(str(error))), 401
+        return render_template("sign_in.html", error=translated(str(error))), 401
     except ThrottledError as error:
         text = gettext("too many wrong tries: wait %(seconds)s seconds", seconds=error.wait_s)
         return render_template("sign_in.html", error=text), 429, {"Retry-After": str(error.wait_s)}
@@ -68,7 +69,7 @@ def welcome(key: str) -> ResponseReturnValue:
         try:
             shared.pit.staff.add_person(given.get("name", ""), "supervisor", badge, pin)
         except DealerAssistError as error:
-            page = render_template("welcome.html", error=gettext(str(error)))
+            page = render_template("welcome.html", error=translated(str(error)))
             return page, status_and_code(error)[0]
         shared.welcome_key = None
     _auth.sign_in(badge, pin)

@@ -9,6 +9,7 @@ from flask_babel import gettext
 from dealer_assist.game import IllegalError, MalformedError
 from dealer_assist.pit import NotFoundError
 from web_ui._auth import requires
+from web_ui._language import translated
 from web_ui._problems import status_and_code
 from web_ui._site import site
 
@@ -67,7 +68,7 @@ def revoke_token() -> ResponseReturnValue:
 @blueprint.errorhandler(IllegalError)
 @blueprint.errorhandler(NotFoundError)
 def _refused(error: Exception) -> ResponseReturnValue:
-    return _render(error=gettext(str(error))), status_and_code(error)[0]
+    return _render(error=translated(str(error))), status_and_code(error)[0]
 
 
 def _field(name: str) -> str:

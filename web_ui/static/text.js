@@ -8,6 +8,17 @@ export function t(english, values = {}) {
   return (known || english).replace(/%\((\w+)\)s/g, (_, name) => values[name]);
 }
 
+const shapes = Object.entries(settings.shapes).map(([english, shape]) => [english, new RegExp(`^${shape}$`)]);
+
+/** A message of the engine's, the pit's or a reader's, which comes with its blanks filled in. */
+export function translated(text) {
+  for (const [english, shape] of shapes) {
+    const found = shape.exec(text);
+    if (found) return t(english, found.groups);
+  }
+  return Object.hasOwn(settings.messages, text) ? settings.messages[text] : text;
+}
+
 function numberFormat(options) {
   const format = (digits) =>
     new Intl.NumberFormat(settings.locale, {

@@ -2,7 +2,7 @@
 
 import { arrange, groupBy, when } from "../floor/parts.js";
 import { ask } from "../live.js";
-import { h, t } from "../text.js";
+import { h, t, translated } from "../text.js";
 import { adviceOn, isUrgent, mostPressingFirst, nameOf, signOf } from "./kinds.js";
 
 export function roundLink(table, round) {
@@ -14,7 +14,7 @@ export const tableName = (table) => (table.startsWith("_") ? t("The pit") : t("T
 
 function occurrence(table, { time_ms, round, actor, text }) {
   const person = actor !== "reader" && actor !== "system" && h("span", {}, actor);
-  return h("li", {}, h("time", {}, when(time_ms)), roundLink(table, round), person, text && h("q", {}, text));
+  return h("li", {}, h("time", {}, when(time_ms)), roundLink(table, round), person, text && h("q", {}, person ? text : translated(text)));
 }
 
 /** A form that acknowledges the alerts that `shown` gives: never one that came after them. */
@@ -34,7 +34,7 @@ function acknowledgement(label, shown) {
       }
       note.value = "";
     } catch (error) {
-      problem.textContent = error.code === "no-answer" ? t("The server didn't answer. If the alert stays, try again.") : t(error.message);
+      problem.textContent = error.code === "no-answer" ? t("The server didn't answer. If the alert stays, try again.") : translated(error.message);
       problem.hidden = false;
     }
     button.disabled = false;

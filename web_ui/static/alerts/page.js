@@ -1,7 +1,7 @@
 import { when } from "../floor/parts.js";
 import { ask, follow } from "../live.js";
-import { h } from "../text.js";
-import { nameOf } from "./kinds.js";
+import { h, translated } from "../text.js";
+import { isUrgent, nameOf } from "./kinds.js";
 import { AlertList, roundLink, tableName } from "./list.js";
 
 const byId = (id) => document.getElementById(id);
@@ -9,7 +9,8 @@ const list = new AlertList(byId("open"), "acknowledges" in byId("open").dataset)
 let asked = 0;
 
 function acknowledged({ table, kind, round, raised_ms, text, time_ms, actor, note }) {
-  const raised = h("p", {}, h("strong", {}, nameOf(kind)), h("span", {}, tableName(table)), roundLink(table, round), h("time", {}, when(raised_ms)), text && h("q", {}, text));
+  // An urgent alert's text is a machine's, and a routine one's is a person's reason.
+  const raised = h("p", {}, h("strong", {}, nameOf(kind)), h("span", {}, tableName(table)), roundLink(table, round), h("time", {}, when(raised_ms)), text && h("q", {}, isUrgent(kind) ? translated(text) : text));
   const seen = h("p", {}, h("span", {}, `✓ ${actor}`), h("time", {}, when(time_ms)), note && h("q", {}, note));
   return h("li", {}, raised, seen);
 }

@@ -1,7 +1,7 @@
 // The panel above the keypad: the question in hand, what has been typed, and any message.
 
 import { fitted, redraw, roomFor } from "../felt/redraw.js";
-import { h } from "../text.js";
+import { h, translated } from "../text.js";
 
 const root = h("div", { class: "guide" });
 document.getElementById("guide").append(roomFor(root));
@@ -12,13 +12,18 @@ export function say(text, tone = "done", detail = "") {
   message = text ? { text, tone, detail } : null;
 }
 
+function small(english) {
+  const text = translated(english);
+  return h("small", { lang: text === english && "en" }, text);
+}
+
 export function drawGuide({ title, entry, help }, notices) {
   // Notices wait while a question is being asked, and the most urgent two are all that can be read.
   const lines = (title ? [message] : [message, ...notices]).filter(Boolean).slice(0, 2);
   redraw(root, { title, entry, help, lines }, () => [
     title && h("h2", {}, title),
     entry !== undefined && fitted(h("output", {}, entry)),
-    lines.map(({ text, tone, detail }) => h("p", { class: `message ${tone}` }, text, detail && h("small", { lang: "en" }, detail))),
+    lines.map(({ text, tone, detail }) => h("p", { class: `message ${tone}` }, text, detail && small(detail))),
     help && !(title && message) && h("p", { class: "help" }, help),
   ]);
 }

@@ -61,7 +61,7 @@ const BY_CODE = {
   "no-answer": t("No answer came. Look at the screen before you key it again."),
 };
 
-/** The server's own words are English, and are added only where the code says too little. */
+/** The server's own words are added only where the code says too little. */
 export function refusalOf({ code, message }) {
   const vague = code === "illegal" || code === "malformed" || !(code in BY_CODE);
   return { text: BY_CODE[code] ?? t("That didn't work"), detail: vague ? message : "", tone: "alarm" };

@@ -2,7 +2,7 @@
 // stays under the finger that is pressing it while the cards come.
 
 import { nameOf, signOf } from "../alerts/kinds.js";
-import { amount, h, signedMoney, t } from "../text.js";
+import { amount, h, signedMoney, t, translated } from "../text.js";
 import { cards, settlements } from "./felt.js";
 
 const PHASES = { betting: t("Betting"), dealing: t("Dealing"), deciding: t("Tie"), war: t("War"), settled: t("Settled") };
@@ -100,6 +100,6 @@ function facts({ screen, reader, stale }) {
     h("span", { class: "dealer" }, screen.dealer || t("No dealer named")),
     screen.limits && h("span", { class: "limits", title: t("Limits") }, screen.limits.map(amount).join("–")),
     // Nothing is known of the reader at a table that can't be heard.
-    !stale && h("span", { class: "reader", "data-reader": troubled ? "trouble" : reader, title: screen.reader_text || null }, health),
+    !stale && h("span", { class: "reader", "data-reader": troubled ? "trouble" : reader, title: translated(screen.reader_text) || null }, health),
   ];
 }
