@@ -2,16 +2,18 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from firmware_bridge.camera._felt import Scene
 from firmware_bridge.camera._outlines import contours_in
-from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._pose import Picture, Pose
 from firmware_bridge.camera._recognizer import Sighting
 
-Sight = Callable[[Picture], Sequence[Sighting]]
+IsKnown = Callable[[Pose], bool]
+Sight = Callable[[Picture, IsKnown], Sequence[Sighting]]
 
 # Few shapes, since OpenCV plans the network afresh for each. None is large enough to be reduced.
 _SHAPES = (256, 256), (400, 304)
@@ -19,20 +21,36 @@ _INDEX_PIXELS = 32  # an index this tall is read as well as a larger one
 _MARGIN = 8
 
 
+class _Part(NamedTuple):
+    picture: Picture
+    left: int
+    top: int
+    zoom: float
+
+    def in_frame(self, pose: Pose) -> Pose:
+        x, y, size, angle = pose
+        return Pose(self.left + x / self.zoom, self.top + y / self.zoom, size / self.zoom, angle)
+
+
 class Closeup:
     def __init__(self, sight: Sight) -> None:
         self._sight = sight
         self._sizes: deque[float] = deque(maxlen=20)  # of the last indices read
 
-    def look(self, frame: Picture, scene: Scene, *, everywhere: bool) -> Sequence[Sighting]:
-        sightings = None if everywhere else self._look_closely(frame, scene)
-        if sightings is None:
-            sightings = self._sight(frame)
+    def look(
+        self, frame: Picture, scene: Scene, is_known: IsKnown, *, everywhere: bool
+    ) -> Sequence[Sighting]:
+        part = None if everywhere else self._part(frame, scene)
+        if part is None:
+            sightings = self._sight(frame, is_known)
+        else:
+            found = self._sight(part.picture, lambda pose: is_known(part.in_frame(pose)))
+            sightings = [it._replace(**part.in_frame(it.pose)._asdict()) for it in found]
         self._sizes += (it.size for it in sightings if "?" not in it.code)
         return sightings
 
-    def _look_closely(self, frame: Picture, scene: Scene) -> Sequence[Sighting] | None:
-        things = [it.corners for it in scene.outlines] or [
+    def _part(self, frame: Picture, scene: Scene) -> _Part | None:
+        things = [it.corners for it in scene.outlines if it.whole or it.face_up] or [
             contour[:, 0] * scene.shrink for contour in contours_in(scene.covered)
         ]
         if not (things and self._sizes):
@@ -45,9 +63,5 @@ class Closeup:
             if (high - low + _MARGIN <= span).all() and (span <= size).all():
                 left, top = ((low + high - span) / 2).clip(0, size - span).astype(int)
                 part = frame[top : top + span[1], left : left + span[0]]
-                found = self._sight(cv2.resize(part, shape, interpolation=cv2.INTER_LINEAR))
-                return [
-                    it._replace(x=left + it.x / zoom, y=top + it.y / zoom, size=it.size / zoom)
-                    for it in found
-                ]
+                return _Part(cv2.resize(part, shape), int(left), int(top), zoom)
         return None

@@ -1,5 +1,6 @@
 """Learns what the empty table looks like, and so tells what lies on it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,10 +8,11 @@ import cv2
 import numpy as np
 
 from firmware_bridge.camera._outlines import Outline, contours_in, filled, outlines_of, skin_in
-from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._pose import Picture, Pose
 
 _DIFFERENT = 26  # levels of 255, in any one colour
 _SETTLE_S = 4  # after this long, whatever lies still and is no card is part of the table
+_RANK_PIXELS = 16  # across the square in which two ranks are compared
 _SPECK = np.ones((3, 3), np.uint8)
 _EDGE = np.ones((5, 5), np.uint8)
 _SUM = np.ones((1, 4), np.float32)  # of the three colours, and one so that none is zero
@@ -23,6 +25,7 @@ class Scene:
     at: float  # seconds
     still: bool  # nothing has moved since the frame before
     picture: Picture
+    detail: Picture  # grey, and twice as fine
     shrink: float
     covered: Picture  # where the felt doesn't show
     skin: Picture
@@ -44,6 +47,17 @@ class Scene:
         """The part of a place that differs from an earlier scene's picture."""
         changed = self._changed(since, x, y, radius)
         return share(changed) if changed.size else 1
+
+    def has_same_rank(self, since: "Scene", pose: Pose) -> bool:
+        """Whether an index's rank lay just so in an earlier scene, in whatever light."""
+        rank = pose.moved(0, -0.25, 0, 0)
+        step = rank.size / self.shrink / _RANK_PIXELS
+        cos, sin = step * math.cos(rank.angle), step * math.sin(rank.angle)
+        x, y = np.multiply(rank.place(-0.25, -0.25), 2 / self.shrink)
+        view = np.array([[cos, -sin, x], [sin, cos, y]])
+        flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (_RANK_PIXELS, _RANK_PIXELS)
+        now, then = (cv2.warpAffine(it.detail, view, size, flags=flags) for it in (self, since))
+        return bool(then.std() > 3 and cv2.matchTemplate(now, then, cv2.TM_CCOEFF_NORMED) > 0.9)
 
     def vacated(self, since: "Scene", x: float, y: float, radius: float) -> float:
         """The part of what covered a place that has left it. All, if it never showed clearly."""
@@ -112,7 +126,7 @@ class Felt:
         self._shrink = shrink
 
     def survey(
-        self, picture: Picture, at: float, still_s: float, cards: Sequence[Picture]
+        self, picture: Picture, detail: Picture, at: float, still_s: float, cards: Sequence[Picture]
     ) -> Scene:
         """`cards` are the places where cards are known to lie, which never become felt."""
         covered = self._covered(picture)
@@ -135,7 +149,7 @@ class Felt:
             drifted = cv2.addWeighted(self._felt, 0.8, picture, 0.2, 0)
             cv2.copyTo(drifted, cv2.bitwise_not(cv2.dilate(covered, _EDGE)), self._felt)
         outlines = [it.enlarged(self._shrink) for it in outlines]
-        return Scene(at, still_s > 0, picture, self._shrink, covered, skin, outlines)
+        return Scene(at, still_s > 0, picture, detail, self._shrink, covered, skin, outlines)
 
     def _covered(self, picture: Picture) -> Picture:
         different = differing(picture, self._felt)

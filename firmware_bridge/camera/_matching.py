@@ -15,6 +15,7 @@ from firmware_bridge.camera._track import (
     Track,
     agree,
     centre_of,
+    diagonal,
     opposite,
     same_card,
     turn_between,
@@ -101,17 +102,15 @@ class Matching:
     def _was_there(self, track: Track, sighting: Sighting) -> bool:
         """Whether this mark was in view when a card came to rest, and is no news of it."""
         if track.under:
-            is_news = track.under.under is not None  # only the last picture before the top counts
+            is_news = False
         elif track.named:
-            is_news = agree(track.code(1), sighting.code)
+            is_news = agree(track.code(1), sighting.code) or not track.is_read_here
         else:
             is_news = not track.has_new_face(self._scene)
         return not is_news and self._is_unchanged(track, sighting.pose)
 
     def _is_unchanged(self, track: Track, pose: Pose) -> bool:
-        if track.lying is None:
-            return False
-        return self._scene.change(track.lying.picture, pose.x, pose.y, pose.size / 2) < 0.06
+        return track.lying is not None and self._scene.has_same_rank(track.lying, pose)
 
     def _is_alone(self, pose: Pose) -> bool:
         scene = self._scene
@@ -150,7 +149,7 @@ class Matching:
         # A card not yet reported hears the other side. Otherwise this may be the next card.
         if track.lying:
             is_open = track.code(3) == UNREAD and not track.has_new_face(self._scene)
-            hears = is_open or track.is_as_it_lay(self._scene)
+            hears = is_open or (track.is_read_here and track.is_as_it_lay(self._scene))
         else:
             hears = track.code(3) == UNREAD or track.code(1)[0] == sighting.code[0]
         return _DISPUTED + cost if hears else _NEVER
@@ -162,7 +161,7 @@ class Matching:
         may_have_moved = track.may_have_left(scene) or track.touched or track.was_on_top
         is_undisturbed = known and not may_have_moved
         if track in self.in_place or is_undisturbed:  # so this is another corner, or its twin's
-            is_its = all(same_card(corner, pose) for corner in known)
+            is_its = track.may_hold(pose) and all(same_card(corner, pose) for corner in known)
             return _OTHER_CORNER if is_its and not track.has_new_face(scene) else _NEVER
         costs = [_OTHER_CORNER + self._stray(track, centre_of(pose) - track.centre)]
         for corner in track.corners:
@@ -175,10 +174,8 @@ class Matching:
         scene, move = self._scene, centre_of(pose) - track.centre
         if scene.at - track.seen_at > _TURNING_OVER_S:
             return _NEVER
-        if track.may_have_left(scene):
+        if track.may_have_left(scene):  # it may have been turned over, too
             return _ARRIVING + self._stray(track, move, leeway=0.6) / 4
-        if track.touched and not track.face_up:  # turned over
-            return _OTHER_CORNER + self._stray(track, move)
         if track.has_new_face(scene) or math.hypot(*move) > 0.8 * track.reach:
             return _NEVER  # another card is laid on it
         return _OTHER_CORNER
@@ -214,7 +211,9 @@ class Matching:
     def _place_stray(self, sighting: Sighting) -> None:
         pose = sighting.pose
         for track, match in self.matches.items():
-            if self._fits(track, sighting, _NEVER) and self._goes_with(track, sighting):
+            if (
+                self._fits(track, sighting, _NEVER) or self._completes(track, sighting)
+            ) and self._goes_with(track, sighting):
                 match.sightings.append(sighting)
                 return
         near = [it for it in self._tracks if math.dist(it.centre, pose[:2]) < 1.5 * it.reach]
@@ -224,6 +223,15 @@ class Matching:
         track.rival = any(self._is_on(it, pose) for it in near)
         self._match(track).sightings.append(sighting)
 
+    def _completes(self, track: Track, sighting: Sighting) -> bool:
+        """Whether it lies where a third corner would, though it may seem to point askew."""
+        across = diagonal([it.pose for it in self.matches[track].sightings])
+        if not across or track.lying:
+            return False
+        near, far = (pose[:2] for pose in across)
+        spoke = math.dist(sighting.pose[:2], np.add(near, far) / 2)
+        return 0.8 < 2 * spoke / math.dist(near, far) < 1.2
+
     def _goes_with(self, track: Track, sighting: Sighting) -> bool:
         """Whether it is another corner of a card found in this frame, if perhaps misread."""
         first = self.matches[track].sightings[0]
@@ -231,7 +239,7 @@ class Matching:
             return True
         if track.lying:
             return False
-        return agree(first.code, sighting.code) or any(
+        return agree(first.code[0], sighting.code[0]) or any(
             outline.whole
             and outline.reach < 1.3 * track.reach
             and all(contains(outline.corners, it.x, it.y) for it in (first, sighting))
@@ -266,7 +274,9 @@ class Matching:
             return _NEVER
         if not outline.cut and not 0.6 < outline.reach / track.reach < _HOLDS_MANY:
             return _NEVER
-        stray = self._stray(track, outline.centre - track.centre)
+        stray, (x, y) = self._stray(track, outline.centre - track.centre), track.centre
+        if stray > 1 and not track.speed and self._scene.cover(x, y, track.reach / 2) > 0.9:
+            return _NEVER  # something still lies where it stopped
         # Something cut by the picture's edge, and no face, is as likely a sleeve.
         if not (outline.whole or outline.face_up) and stray > 1:
             return _NEVER

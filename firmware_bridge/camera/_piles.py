@@ -32,6 +32,8 @@ class Piles:
 
     def _mind(self, track: Track, scene: Scene) -> None:
         track.was_on_top = bool(track.laid) and track.is_as_it_lay(scene)
+        if track.laid and track.lying:  # it hasn't moved, but where it lies may be better known
+            track.laid = track.centre, track.laid[1]
         if track.laid and math.dist(track.laid[0], track.centre) > track.reach / 2:
             self._leave(track, scene)
         elif track.lying is None:

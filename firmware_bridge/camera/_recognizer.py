@@ -1,8 +1,8 @@
 """Finds and reads the corner indices in one picture. Unsure is always better than wrong."""
 
 import math
-from collections.abc import Sequence
-from itertools import combinations
+from collections.abc import Callable, Sequence
+from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -42,8 +42,14 @@ class Recognizer:
         self._finder = Finder()
         self._reader = IndexReader()
 
-    def sight(self, picture: Picture, *, thorough: bool = False) -> list[Sighting]:
-        """The indices in a picture, the most distinct first.
+    def sight(
+        self,
+        picture: Picture,
+        is_known: Callable[[Pose], bool] = lambda _: False,
+        *,
+        thorough: bool = False,
+    ) -> list[Sighting]:
+        """The indices in a picture, the most distinct first, but for those known already.
 
         `thorough` is for stills: it finds smaller, fainter and more indices, and takes longer.
         """
@@ -55,7 +61,8 @@ class Recognizer:
             zoom = min(640 / longest, max(400 / longest, 0.5), 1)
             found = self._finder.find(picture, zoom, 0.3)
         sightings: list[Sighting] = []
-        for score, pose in sorted(found, reverse=True)[: 400 if thorough else 24]:
+        places = (place for place in sorted(found, reverse=True) if not is_known(place[1]))
+        for score, pose in islice(places, 400 if thorough else 24):
             if any(_same_index(pose, known.pose) for known in sightings):
                 continue
             sighting = self._read(picture, pose, thorough)

@@ -15,6 +15,8 @@ from firmware_bridge.camera._recognizer import Sighting
 
 UNREAD = "??"
 _MAJORITY = 4  # frames for a rank or a suit, for each frame against it
+_RUSHING = 6  # reaches a second
+_TURNING_BACK_S = 0.12  # the least that a rushing card needs for it
 _FORESIGHT_S = 0.2  # how long a card that is lost from sight is taken to keep its course
 
 
@@ -30,6 +32,7 @@ class Track:
         self.number = number
         self.centre, self.reach = centre, reach
         self.velocity: Picture | None = None  # pixels a second
+        self._exit: tuple[Picture, float] | None = None  # which way it rushed out, and when
         self.corners: list[Corner] = []
         self.outline: Outline | None = None
         self.first_at = self.seen_at = self.moved_at = scene.at
@@ -60,6 +63,11 @@ class Track:
     @property
     def named(self) -> bool:
         return bool(self._ranks)
+
+    @property
+    def is_read_here(self) -> bool:
+        """Rather than only followed here, which can slip from one card to another."""
+        return self.named and any(corner.picture is not None for corner in self.corners)
 
     @property
     def face_up(self) -> bool:
@@ -94,7 +102,7 @@ class Track:
         travel = self.travel(at)
         length = float(travel @ travel)
         along = float(move @ travel) / length if length > 1 else 0
-        if self.speed > 6 and along * math.sqrt(length) < -0.9 * self.reach:
+        if self.speed > _RUSHING and along * math.sqrt(length) < -0.9 * self.reach:
             return math.inf  # a fast card doesn't leap backwards: this is the next one
         return math.hypot(*(move - travel * min(max(along, 0), 1))) / self.reach
 
@@ -109,6 +117,11 @@ class Track:
             for known, _ in self.corners
         )
 
+    def may_hold(self, pose: Pose) -> bool:
+        """Whether an index is within the card, as far as its corners show where that lies."""
+        across = diagonal([corner.pose for corner in self.corners])
+        return not across or math.dist(pose[:2], self.centre) < 1.1 * self.reach
+
     def is_in_place(self, scene: Scene) -> bool:
         """Whether the pixels show it just where it was last seen."""
         if not self.corners:
@@ -117,6 +130,18 @@ class Track:
         return any(
             picture is not None and scene.change(picture, pose.x, pose.y, pose.size / 2) < 0.06
             for pose, picture in self.corners
+        )
+
+    def has_made_way(self, scene: Scene) -> bool:
+        """Whether it was rushing out of the picture, where something now comes in."""
+        if self._exit is None or self.outline is None:
+            return False
+        heading, at = self._exit
+        return scene.at - at < _TURNING_BACK_S and any(
+            it.cut
+            and math.dist(it.centre, self.outline.centre) < self.reach
+            and it.move_from(self.outline) @ heading < -0.1 * self.reach
+            for it in scene.outlines
         )
 
     def may_have_left(self, scene: Scene, part: float = 0.04) -> bool:
@@ -147,6 +172,7 @@ class Track:
 
     def see(self, scene: Scene, sightings: Sequence[Sighting], outline: Outline | None) -> None:
         poses = [sighting.pose for sighting in sightings]
+        is_first = not self._looks
         if scene.at > self.seen_at:
             self._move(self._move_shown(scene, poses, outline), scene.at)
         others = [
@@ -154,16 +180,21 @@ class Track:
         ]
         self.corners = [*(Corner(pose, scene.picture) for pose in poses), *others][:4]
         self.outline = outline
-        diagonals = [pair for pair in combinations(poses, 2) if opposite(*pair)]
-        if diagonals:
-            near, far = diagonals[0]
+        if across := diagonal(poses):
+            near, far = across
             self.centre = np.add(near[:2], far[:2]) / 2
             self.reach = (math.dist(near[:2], far[:2]) + far.size) / 2
         elif outline is not None and (outline.whole or (outline.sure and not self.named)):
             self.centre = outline.centre
             self.reach = outline.reach if outline.whole else max(self.reach, outline.reach)
+        elif is_first and poses:
+            self.centre = centre_of(*poses)
         self.seen_at, self.picture, self.bare_since = scene.at, scene.picture, None
         self.touched = False
+        if self.velocity is not None and self.speed > _RUSHING:
+            heading = self.velocity / math.hypot(*self.velocity)
+            if not scene.shows(*self.centre + heading * self.reach / 2):
+                self._exit = heading, scene.at
         self._count(sightings, outline)
 
     def follow(self, scene: Scene) -> bool:
@@ -239,9 +270,17 @@ class Track:
             self._looks.update(sure=int(outline.sure))
 
 
-def centre_of(pose: Pose) -> Picture:
-    """Roughly where the middle of a card is, given one corner."""
+def centre_of(pose: Pose, *others: Pose) -> Picture:
+    """Roughly where the middle of a card is. A lone corner is taken for a top left one."""
+    for other in others:
+        right, _ = pose.offset(other.x, other.y)
+        if turn_between(pose, other) < 1:  # the two along one end
+            return np.array(pose.place(right / 2, 0.65 * abs(right)))
     return np.array(pose.place(0.7, 1.5))
+
+
+def diagonal(poses: Sequence[Pose]) -> tuple[Pose, Pose] | None:
+    return next((pair for pair in combinations(poses, 2) if opposite(*pair)), None)
 
 
 def turn_between(one: Pose, other: Pose) -> float:

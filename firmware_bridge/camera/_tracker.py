@@ -14,7 +14,7 @@ from firmware_bridge.camera._felt import Scene
 from firmware_bridge.camera._matching import Match, Matching
 from firmware_bridge.camera._outlines import Outline, contains
 from firmware_bridge.camera._piles import Piles
-from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._pose import Picture, Pose
 from firmware_bridge.camera._recognizer import Sighting
 from firmware_bridge.camera._track import UNREAD, Track
 
@@ -61,6 +61,18 @@ class Tracker:
             return int(np.count_nonzero(scene.covered > scene.skin)) * scene.shrink**2 < sliver
         return all(any(_is_outline_of(track, it, scene) for track in read) for it in outlines)
 
+    def is_known(self, scene: Scene, pose: Pose) -> bool:
+        """Whether an index lay just so before any card came that is still to be reported."""
+        came = min(
+            (it.first_at for it in self._waiting if it.is_card or it.corners), default=math.inf
+        )
+        rests = [
+            it.lying
+            for it in self._piles.tracks
+            if it.is_read_here and it.lying and it.lying.at < came
+        ]
+        return bool(rests) and scene.has_same_rank(max(rests, key=lambda it: it.at), pose)
+
     def _card_area(self, scene: Scene) -> float:
         """Or the picture's, if that is less. Zero until a card has been read."""
         card = 1.9 * min(self._reaches, default=0) ** 2
@@ -70,8 +82,10 @@ class Tracker:
         if self._deals_after is None:
             self._deals_after = scene.at + 0.1
         scene = self._without_small_outlines(scene)
+        for track in [it for it in self._piles.tracks if it.has_made_way(scene)]:
+            self._piles.remove(track, scene)
         matching = Matching(scene, self._piles.tracks, lambda *place: self._begin(scene, *place))
-        matching.place_sightings(sightings)
+        matching.place_sightings([it for it in sightings if not self.is_known(scene, it.pose)])
         matching.place_outlines()
         readings: list[Reading] = []
         for track in list(self._piles.tracks):
@@ -186,7 +200,7 @@ def _is_gone(track: Track, scene: Scene) -> bool:
 
 def _is_outline_of(track: Track, outline: Outline, scene: Scene) -> bool:
     if track.lying and contains(outline.corners, *track.centre) and track.is_as_it_lay(scene):
-        return True
+        return track.is_read_here
     if scene.still or (track.has_new_face(scene) and not track.may_have_left(scene)):
         return False
     # One that is setting off has no course yet.

@@ -1,11 +1,12 @@
 """Frames in, readings out. Spends time on a frame only if something is happening in it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import cv2
 
 from firmware_bridge._reading import Reading
-from firmware_bridge.camera._closeup import Closeup, Sight
+from firmware_bridge.camera._closeup import Closeup, IsKnown, Sight
 from firmware_bridge.camera._felt import Felt, Scene, differing, share
 from firmware_bridge.camera._pose import Picture
 from firmware_bridge.camera._recognizer import Sighting
@@ -35,7 +36,7 @@ class Watcher:
 
     def watch(self, frame: Picture, at: float) -> list[Reading]:
         shrink = max(max(frame.shape[:2]) / _SCENE_PIXELS, 1)
-        picture = _reduced(frame, shrink)
+        picture, detail = _reduced(frame, shrink)
         if self._felt is None or self._scene is None:
             self._felt, self._moved_at = Felt(picture, shrink), at
         elif share(differing(picture, self._scene.picture)) > _MOVED:
@@ -43,31 +44,37 @@ class Watcher:
         elif not self._looks_left and at - self._scene.at < self._idle_s():
             self.stride = 2 if at - self._moved_at > _IDLE_S else 1
             return []
-        self._scene = self._felt.survey(picture, at, at - self._moved_at, self.tracker.places)
+        still_s = at - self._moved_at
+        self._scene = self._felt.survey(picture, detail, at, still_s, self.tracker.places)
         sightings: Sequence[Sighting] = ()
         if self._looks_left:
             self._looks_left -= 1
             self._looks += 1
             if self._looks % _SPARING == 0 or not self.tracker.knows(self._scene):
-                sightings = self.sightings = self._look(frame, self._scene)
+                is_known = partial(self.tracker.is_known, self._scene)
+                sightings = self._look(frame, self._scene, is_known)
+                self.sightings = [*sightings, *(it for it in self.sightings if is_known(it.pose))]
         return self.tracker.step(frame, self._scene, sightings)
 
     def _idle_s(self) -> float:
         return _IDLE_S / 4 if self.tracker.undecided else _IDLE_S
 
-    def _look(self, frame: Picture, scene: Scene) -> Sequence[Sighting]:
+    def _look(self, frame: Picture, scene: Scene, is_known: IsKnown) -> Sequence[Sighting]:
         # A card that lay there from the start is part of the felt, as far as the scene knows.
         at_start = self._looks <= _STILL_LOOKS
         if at_start or self.tracker.places or share(scene.covered) > _MOVED:
             # A card that has stopped and is still unread gets the picture's full detail.
-            is_stuck = scene.still and self._looks_left <= 2 and self.tracker.undecided
-            return self._closeup.look(frame, scene, everywhere=at_start or is_stuck)
+            is_unread = self.tracker.undecided or not self.tracker.places
+            is_stuck = scene.still and self._looks_left <= 2 and is_unread
+            return self._closeup.look(frame, scene, is_known, everywhere=at_start or is_stuck)
         return ()
 
 
-def _reduced(frame: Picture, shrink: float) -> Picture:
+def _reduced(frame: Picture, shrink: float) -> tuple[Picture, Picture]:
+    """A scene's picture and its detail."""
     rows, columns = frame.shape[:2]
     width, height = max(round(columns / shrink), 1), max(round(rows / shrink), 1)
     # Sampling and then halving averages the noise away at a fraction of the cost of one step.
     sampled = cv2.resize(frame, (2 * width, 2 * height), interpolation=cv2.INTER_NEAREST_EXACT)
-    return cv2.resize(sampled, (width, height), interpolation=cv2.INTER_AREA)
+    picture = cv2.resize(sampled, (width, height), interpolation=cv2.INTER_AREA)
+    return picture, cv2.extractChannel(sampled, 1)  # in green, red ink is dark too

@@ -46,7 +46,7 @@ class Table:
     def kinds(self):
         return [reading.kind for reading in self.readings]
 
-    def _sight(self, _frame):
+    def _sight(self, _frame, _is_known):
         self.looks += 1
         return self._read(self.number, FILM.sightings(self._things))
 
