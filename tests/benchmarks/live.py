@@ -43,6 +43,8 @@ def main() -> None:
         for id, table in dealt.items():  # so that the tables don't all settle together
             for card in islice(table, Random(id).randrange(1, 9)):
                 many.api.send(f"card {card}", table=id)
+            for screen in floors:  # one that stops reading is dropped
+                screen.catch_up()
 
         for turn, id in enumerate(islice(cycle(many.shoes), _CARDS)):
             card = next(one_cards)
