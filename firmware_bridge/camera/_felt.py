@@ -69,6 +69,22 @@ class Scene:
             else 1
         )
 
+    def newcomer(self, since: "Scene") -> tuple[float, bool]:
+        """The area of all but hands that has come onto bare felt, and whether it is at the edge."""
+        taken = cv2.dilate(since.covered | self.skin & self.covered, _EDGE)
+        new = cv2.morphologyEx(cv2.subtract(self.covered, taken), cv2.MORPH_OPEN, _SPECK)
+        pixels = int(np.count_nonzero(new))
+        return pixels * self.shrink**2, pixels > np.count_nonzero(new[2:-2, 2:-2])
+
+    def is_as(self, since: "Scene", x: float, y: float, radius: float) -> bool:
+        """Whether a place is as it was in an earlier scene, but for a hand that has gone."""
+        window = self._window(x, y, radius)
+        changed = self._changed(since.picture, x, y, radius)
+        if not changed.size:
+            return False
+        hand = cv2.dilate(cv2.subtract(since.skin[window], self.skin[window]), _EDGE)
+        return share(cv2.subtract(changed, hand)) < 0.002
+
     def spread_of_change(self, since: Picture, x: float, y: float, radius: float) -> float:
         """How far the changes in a place stretch, in radii, if they aren't mere specks."""
         changed = self._changed(since, x, y, radius)

@@ -143,6 +143,8 @@ class Matching:
             return self._arrival_cost(track, pose)
         if not 0.6 < pose.size / track.corners[0].pose.size < 1 / 0.6:
             return _NEVER
+        if self._is_over(track, pose):
+            return _NEVER
         cost = _IN_PLACE if track.has_corner_at(pose) else self._moving_cost(track, pose)
         if agree(track.code(1), sighting.code):
             return cost
@@ -154,11 +156,18 @@ class Matching:
             hears = track.code(3) == UNREAD or track.code(1)[0] == sighting.code[0]
         return _DISPUTED + cost if hears else _NEVER
 
+    def _is_over(self, track: Track, pose: Pose) -> bool:
+        """Whether this corner is new, while another shows that the card hasn't moved."""
+        if not (track.approached and track.is_read_here) or self._is_unchanged(track, pose):
+            return False
+        has_stayed = any(self._is_unchanged(track, corner.pose) for corner in track.corners)
+        return has_stayed and track.has_new_face(self._scene)
+
     def _moving_cost(self, track: Track, pose: Pose) -> float:
         scene = self._scene
         known = [corner.pose for corner in track.corners if corner.picture is not None]
         # No felt shows when a card slides off a pile, so there a step may be its own.
-        may_have_moved = track.may_have_left(scene) or track.touched or track.was_on_top
+        may_have_moved = track.may_have_left(scene) or track.touched or not track.approached
         is_undisturbed = known and not may_have_moved
         if track in self.in_place or is_undisturbed:  # so this is another corner, or its twin's
             is_its = track.may_hold(pose) and all(same_card(corner, pose) for corner in known)
@@ -174,7 +183,9 @@ class Matching:
         scene, move = self._scene, centre_of(pose) - track.centre
         if scene.at - track.seen_at > _TURNING_OVER_S:
             return _NEVER
-        if track.may_have_left(scene):  # it may have been turned over, too
+        if track not in self.in_place and track.may_have_left(
+            scene
+        ):  # it may have been turned over, too
             return _ARRIVING + self._stray(track, move, leeway=0.6) / 4
         if track.has_new_face(scene) or math.hypot(*move) > 0.8 * track.reach:
             return _NEVER  # another card is laid on it
@@ -219,9 +230,17 @@ class Matching:
         near = [it for it in self._tracks if math.dist(it.centre, pose[:2]) < 1.5 * it.reach]
         if near and sighting.code == UNREAD:
             return
+        if any(self._must_be_of(track, sighting) for track in self._tracks):
+            return
         track = self._start(centre_of(pose), 2.5 * pose.size)
         track.rival = any(self._is_on(it, pose) for it in near)
         self._match(track).sightings.append(sighting)
+
+    def _must_be_of(self, track: Track, sighting: Sighting) -> bool:
+        """Whether it names a card of a pile to which no other card has come."""
+        if track.approached or not track.holds(sighting.code):
+            return False
+        return track.stray(np.subtract(sighting.pose[:2], track.centre), self._scene.at) < 3
 
     def _completes(self, track: Track, sighting: Sighting) -> bool:
         """Whether it lies where a third corner would, though it may seem to point askew."""
@@ -275,7 +294,8 @@ class Matching:
         if not outline.cut and not 0.6 < outline.reach / track.reach < _HOLDS_MANY:
             return _NEVER
         stray, (x, y) = self._stray(track, outline.centre - track.centre), track.centre
-        if stray > 1 and not track.speed and self._scene.cover(x, y, track.reach / 2) > 0.9:
+        has_stopped = track.reported and not track.speed
+        if has_stopped and stray > 1 and self._scene.cover(x, y, track.reach / 2) > 0.9:
             return _NEVER  # something still lies where it stopped
         # Something cut by the picture's edge, and no face, is as likely a sleeve.
         if not (outline.whole or outline.face_up) and stray > 1:

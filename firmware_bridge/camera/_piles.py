@@ -31,33 +31,46 @@ class Piles:
         del self.tracks[:-_MOST_TRACKS]
 
     def _mind(self, track: Track, scene: Scene) -> None:
-        track.was_on_top = bool(track.laid) and track.is_as_it_lay(scene)
-        if track.laid and track.lying:  # it hasn't moved, but where it lies may be better known
-            track.laid = track.centre, track.laid[1]
-        if track.laid and math.dist(track.laid[0], track.centre) > track.reach / 2:
+        if (
+            track.laid is not None and track.lying
+        ):  # it hasn't moved, but where it lies may be better known
+            track.laid = track.centre
+        if track.laid is not None and math.dist(track.laid, track.centre) > track.reach / 2:
             self._leave(track, scene)
         elif track.lying is None:
             # One that is being uncovered must wait until the other card is clear of it.
             has_landed = scene.at - track.moved_at < _LANDING_S or scene.still
             if has_landed and track.seen_at == scene.at > track.moved_at:
                 self._lay(track, scene)
+        elif scene.still and track.is_left_alone(scene):
+            track.come_to_rest(scene)  # so that no hand is in the picture that it is known by
         elif scene.still and track.has_new_face(scene) and (pile := _outline_over(track, scene)):
             # A card has no outline of its own on a pile, but the pile's face is not what it was.
             track.strange_looks += 1
-            if track.strange_looks == _STRANGE_LOOKS:
+            if track.strange_looks < _STRANGE_LOOKS:
+                return
+            if track.approached and not track.is_read_anew(scene):
                 self._lay_unread(track, pile, scene)
+            else:  # it was only nudged
+                track.come_to_rest(scene)
         else:
             track.strange_looks = 0
 
     def _lay(self, top: Track, scene: Scene) -> None:
-        top.lying = scene
+        top.come_to_rest(scene)
         self.tracks.remove(top)
         for track in self.tracks:
             came_first = track.lying or track.number < top.number
             if came_first and track.is_card and not track.under and _apart(track, top) < 1.2:
-                track.under, top.laid = top, (top.centre, scene)
+                track.under, top.laid = top, top.centre
         self.tracks.append(top)
         top.carries = {it.code(1) for it in self._beneath(top)} - {UNREAD}
+        # What was never more than a stray corner of these cards must not grow into one.
+        self.tracks = [
+            it
+            for it in self.tracks
+            if it.is_card or _apart(it, top) > 1.2 or not (it.named and top.holds(it.code(1)))
+        ]
 
     def _lay_unread(self, track: Track, pile: Outline, scene: Scene) -> None:
         later = [
@@ -68,7 +81,7 @@ class Piles:
             and _apart(track, other) < (1.5 if other.lying else 3)
         ]
         if any(other.lying or (other.is_card and other.seen_at == scene.at) for other in later):
-            track.lying = scene  # a card that is known has come to overlap it
+            track.come_to_rest(scene)  # a card that is known has come to overlap it
             return
         # It may have been seen on its way.
         top = later[-1] if later else self._begin(scene, pile.centre, track.reach)
@@ -76,18 +89,14 @@ class Piles:
         self._lay(top, scene)
 
     def _leave(self, top: Track, scene: Scene) -> None:
-        """Either the pile goes with its top card, or the next one down shows again."""
-        if top.laid is None:
-            return
-        (x, y), before = top.laid
-        top.laid, pile = None, self._beneath(top)
-        if scene.vacated(before, x, y, 1.2 * top.reach) > 0.3 or top.bare_since is not None:
+        """The next one down shows again, unless the felt is bare."""
+        top.laid = None
+        if top.bare_since is not None:
+            pile = self._beneath(top)
             self.tracks = [it for it in self.tracks if it not in pile]
-            return
-        top.carries = set()
-        for track in pile:
+        for track in self.tracks:
             if track.under is top:
-                track.under, track.lying, track.seen_at = None, None, scene.at
+                track.under, track.seen_at = None, scene.at
 
     def _beneath(self, top: Track) -> list[Track]:
         return [it for it in self.tracks if it.under and it.top is top]

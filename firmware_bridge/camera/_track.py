@@ -17,6 +17,7 @@ UNREAD = "??"
 _MAJORITY = 4  # frames for a rank or a suit, for each frame against it
 _RUSHING = 6  # reaches a second
 _TURNING_BACK_S = 0.12  # the least that a rushing card needs for it
+_NEWCOMER = 0.1  # square reaches of another card, which has about two in all
 _FORESIGHT_S = 0.2  # how long a card that is lost from sight is taken to keep its course
 
 
@@ -39,14 +40,16 @@ class Track:
         self.picture = scene.picture  # of the scene in which it was last seen
         self.bare_since: float | None = None
         self.under: Track | None = None
-        self.laid: tuple[Picture, Scene] | None = None  # where it came to rest on other cards
+        self.laid: Picture | None = None  # where it came to rest on other cards
         self.carries: set[str] = (
             set()
         )  # the codes of the cards under it, which may be swept with it
         self.rival = False  # it may be a misreading of a card that was read in this place
         self.lying: Scene | None = None  # the scene in which it came to rest
         self.touched = False  # by a hand, since it was last seen
-        self.was_on_top = False  # of a pile, with nothing over it, in the last frame
+        self.approached = True  # by what may be another card, since it came to rest
+        self.at_peace = False  # it lay with nothing over it in the last frame
+        self._was_sudden = False
         self.strange_looks = 0  # at something else that lies in its place
         self.reported: str | None = None
         self.crop: Picture | None = None
@@ -111,6 +114,10 @@ class Track:
         """The top card of its pile."""
         return self.under.top if self.under else self
 
+    def holds(self, code: str) -> bool:
+        """Whether it, or a card under it, was read as this."""
+        return self.named and any(agree(it, code) for it in (self.code(1), *self.carries))
+
     def has_corner_at(self, pose: Pose) -> bool:
         return any(
             math.dist(known[:2], pose[:2]) < 0.25 * pose.size and turn_between(known, pose) < 0.3
@@ -157,6 +164,20 @@ class Track:
         x, y = self.centre
         return bool(self.lying and scene.change(self.lying.picture, x, y, self.reach) < 0.002)
 
+    def is_left_alone(self, scene: Scene) -> bool:
+        """Whether nothing has come to it, or anywhere else, since it came to rest."""
+        x, y = self.centre
+        if self.lying is None or not scene.is_as(self.lying, x, y, self.reach):
+            return False
+        return scene.newcomer(self.lying)[0] < _NEWCOMER * self.reach**2
+
+    def is_read_anew(self, scene: Scene) -> bool:
+        """Whether it shows from corner to corner, and not where it came to rest."""
+        across = diagonal([pose for pose, picture in self.corners if picture is not None])
+        if not (across and self.lying and self.is_in_place(scene)):
+            return False
+        return not any(scene.has_same_rank(self.lying, pose) for pose in across)
+
     def has_new_face(self, scene: Scene) -> bool:
         """Whether something wider than a chip, and no hand, has come where it lies."""
         if self.lying is None or self.has_hand_on(scene):
@@ -164,11 +185,36 @@ class Track:
         x, y = self.centre
         return scene.spread_of_change(self.lying.picture, x, y, 0.8 * self.reach) > 1.2
 
-    def has_hand_on(self, scene: Scene) -> bool:
+    def has_hand_on(self, scene: Scene, part: float = 0.2) -> bool:
         x, y = self.centre
         # Red ink and warm paper pass for skin, so only what has come since it lay counts.
         before = self.lying.hand(x, y, 0.7 * self.reach) if self.lying else 0
-        return scene.hand(x, y, 0.7 * self.reach) > before + 0.2
+        return scene.hand(x, y, 0.7 * self.reach) > before + part
+
+    def keep_watch(self, scene: Scene) -> None:
+        """Notes whether another card can have come to it. If none can, what changes is itself.
+
+        One that comes shows on the felt before it covers this one, or else covers it all at once.
+        """
+        if self.lying is None or self.approached:
+            return
+        x, y = self.centre
+        area, at_edge = scene.newcomer(self.lying)
+        change = scene.change(self.lying.picture, x, y, self.reach / 2)
+        is_coming = area > _NEWCOMER * self.reach**2 and (
+            change < 0.02 or (at_edge and self.at_peace)
+        )
+        is_sudden = self._was_sudden and scene.still
+        self._was_sudden = self.at_peace and change >= 0.02
+        self.at_peace = change < 0.02
+        self.approached = is_coming or is_sudden or self.has_hand_on(scene, 0.7)
+
+    def come_to_rest(self, scene: Scene) -> None:
+        x, y = self.centre
+        margin = 1.2 * self.reach
+        self.lying, self.at_peace, self.strange_looks = scene, True, 0
+        # With no felt in view around it, another could come unseen.
+        self.approached = not (scene.shows(x - margin, y) and scene.shows(x + margin, y))
 
     def see(self, scene: Scene, sightings: Sequence[Sighting], outline: Outline | None) -> None:
         poses = [sighting.pose for sighting in sightings]
@@ -219,6 +265,9 @@ class Track:
 
     def put_on(self, outline: Outline, scene: Scene) -> None:
         """Puts it, unread, on the pile that has this outline."""
+        if not self.is_card:  # what was read of it may have been a corner of the pile
+            self._ranks.clear()
+            self._suits.clear()
         self.centre, self.velocity, self.outline = outline.centre, np.zeros(2), None
         self.seen_at = self.moved_at = scene.at
         self.picture, self.corners = scene.picture, []

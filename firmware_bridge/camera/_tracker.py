@@ -82,8 +82,10 @@ class Tracker:
         if self._deals_after is None:
             self._deals_after = scene.at + 0.1
         scene = self._without_small_outlines(scene)
-        for track in [it for it in self._piles.tracks if it.has_made_way(scene)]:
-            self._piles.remove(track, scene)
+        for track in [it for it in self._piles.tracks if not it.under]:
+            track.keep_watch(scene)
+            if track.has_made_way(scene):
+                self._piles.remove(track, scene)
         matching = Matching(scene, self._piles.tracks, lambda *place: self._begin(scene, *place))
         matching.place_sightings([it for it in sightings if not self.is_known(scene, it.pose)])
         matching.place_outlines()
@@ -120,7 +122,7 @@ class Tracker:
 
     def _see(self, track: Track, frame: Picture, scene: Scene, match: Match) -> Iterator[Reading]:
         had_stayed, was_at = not track.may_have_left(scene), track.centre
-        was_card = track.is_card
+        was_card, was_approached = track.is_card, track.approached
         track.see(scene, match.sightings, match.outline)
         if track.is_card and not was_card and track in self._waiting:
             # Its turn counts from now: what it was first seen as may have been something else.
@@ -133,7 +135,7 @@ class Tracker:
         if track.reported == UNREAD and (code := track.code(_SURE_FRAMES)) != UNREAD:
             track.reported = code
             yield Reading("value", code, ref=track.number)
-        elif track.reported and had_stayed and has_jumped and match.sightings:
+        elif track.reported and had_stayed and has_jumped and match.sightings and was_approached:
             yield Reading("repeat", track.reported)  # it was moved, or its twin was laid on it
 
     def _without_small_outlines(self, scene: Scene) -> Scene:
