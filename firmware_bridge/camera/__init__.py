@@ -3,7 +3,7 @@
 from firmware_bridge.camera._emulated import EmulatedCamera
 from firmware_bridge.camera._files import is_video
 from firmware_bridge.camera._reader import CameraReader
-from firmware_bridge.camera._recordings import PictureReader, cards_in_video, read_video
+from firmware_bridge.camera._recordings import PictureReader, read_video
 from firmware_bridge.camera._region import Region
 
 __all__ = [
@@ -11,7 +11,6 @@ __all__ = [
     "EmulatedCamera",
     "PictureReader",
     "Region",
-    "cards_in_video",
     "is_video",
     "read_video",
 ]

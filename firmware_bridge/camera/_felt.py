@@ -57,7 +57,8 @@ class Scene:
         view = np.array([[cos, -sin, x], [sin, cos, y]])
         flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (_RANK_PIXELS, _RANK_PIXELS)
         now, then = (cv2.warpAffine(it.detail, view, size, flags=flags) for it in (self, since))
-        return bool(then.std() > 3 and cv2.matchTemplate(now, then, cv2.TM_CCOEFF_NORMED) > 0.9)
+        now, then = (it - cv2.blur(it.astype(np.float32), (7, 7)) for it in (now, then))  # shadows
+        return bool(then.std() > 3 and cv2.matchTemplate(now, then, cv2.TM_CCOEFF_NORMED) > 0.87)
 
     def vacated(self, since: "Scene", x: float, y: float, radius: float) -> float:
         """The part of what covered a place that has left it. All, if it never showed clearly."""
@@ -71,10 +72,10 @@ class Scene:
 
     def newcomer(self, since: "Scene") -> tuple[float, bool]:
         """The area of all but hands that has come onto bare felt, and whether it is at the edge."""
-        taken = cv2.dilate(since.covered | self.skin & self.covered, _EDGE)
+        taken = cv2.dilate(cv2.max(since.covered, cv2.min(self.skin, self.covered)), _EDGE)
         new = cv2.morphologyEx(cv2.subtract(self.covered, taken), cv2.MORPH_OPEN, _SPECK)
         pixels = int(np.count_nonzero(new))
-        return pixels * self.shrink**2, pixels > np.count_nonzero(new[2:-2, 2:-2])
+        return pixels * self.shrink**2, pixels > int(np.count_nonzero(new[2:-2, 2:-2]))
 
     def is_as(self, since: "Scene", x: float, y: float, radius: float) -> bool:
         """Whether a place is as it was in an earlier scene, but for a hand that has gone."""

@@ -3,23 +3,19 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 
+from firmware_bridge.camera._below import is_from_below
+from firmware_bridge.camera._corners import agree, centre_of, diagonal, same_card, turn_between
 from firmware_bridge.camera._felt import Scene
 from firmware_bridge.camera._outlines import Outline, contains
 from firmware_bridge.camera._pose import Picture, Pose
-from firmware_bridge.camera._recognizer import Sighting
-from firmware_bridge.camera._track import (
-    UNREAD,
-    Track,
-    agree,
-    centre_of,
-    diagonal,
-    opposite,
-    same_card,
-    turn_between,
-)
+from firmware_bridge.camera._recognizer import UNREAD, Sighting
+from firmware_bridge.camera._track import Track
+
+Seen = TypeVar("Seen")
 
 # What a match costs. The cheapest are made first, and distance from a card's course is added.
 _IN_PLACE, _ARRIVING, _MOVED, _OTHER_CORNER, _DISPUTED = 0, 0.05, 0.3, 0.6, 2
@@ -52,7 +48,7 @@ class Matching:
         if not self._scene.still:
             sightings = [_doubted(it, sightings) for it in sightings]
         named = [it for it in sightings if it.code != UNREAD]
-        self._place([it for it in named if not self._is_from_below(it, named)])
+        self._place([it for it in named if not is_from_below(self._scene, self._all, it, named)])
         # An unread index may be just a pip. It counts only where nothing better shows a card.
         self._place([it for it in sightings if it.code == UNREAD and self._is_alone(it.pose)])
 
@@ -64,53 +60,26 @@ class Matching:
                 free.append(outline)
             elif len(holders) == 1 and self._is_its_own(holders[0], outline):
                 self._match(holders[0]).outline = outline
-        costs = sorted(
-            (self._outline_cost(track, outline), -k, i)
-            for i, outline in enumerate(free)
-            for k, track in enumerate(self._tracks)
-        )
         left = dict(enumerate(free))
-        for cost, k, i in costs:
-            if cost < _NEVER and i in left and self._tracks[-k] not in self.matches:
-                self._match(self._tracks[-k]).outline = left.pop(i)
+        for _, track, n in self._cheapest_first(free, self._outline_cost):
+            if n in left and track not in self.matches:
+                self._match(track).outline = left.pop(n)
         for outline in left.values():
             if outline.sure:
                 self._match(self._start(outline.centre, outline.reach)).outline = outline
 
+    def _cheapest_first(
+        self, things: Sequence[Seen], cost_of: Callable[[Track, Seen], float]
+    ) -> list[tuple[float, Track, int]]:
+        """Each possible pair of a track and a thing's number. In a tie, the later track leads."""
+        pairs = [
+            (cost_of(track, thing), track, n)
+            for track in reversed(self._tracks)
+            for n, thing in enumerate(things)
+        ]
+        return sorted((pair for pair in pairs if pair[0] < _NEVER), key=lambda pair: pair[0])
+
     # Indices
-
-    def _is_from_below(self, sighting: Sighting, others: Sequence[Sighting]) -> bool:
-        """Whether it is the corner of an earlier card, which peeps out from under a later one."""
-        pose = sighting.pose
-        across = [it for it in others if it.code[0] == sighting.code[0] and opposite(pose, it.pose)]
-        near = [it for it in self._all if math.dist(it.centre, pose[:2]) < 3 * it.reach]
-        for track in reversed(near):
-            is_its = track.named and agree(track.code(1), sighting.code)
-            if is_its and track.has_corner_at(pose):
-                return bool(track.under) and not self._is_laid_again(track.top, sighting, across)
-            is_carried = any(agree(code, sighting.code) for code in track.carries)
-            if is_carried and not track.under and track.may_have_left(self._scene):
-                return not is_its
-        return not across and any(self._was_there(track, sighting) for track in near)
-
-    def _is_laid_again(self, top: Track, sighting: Sighting, across: Sequence[Sighting]) -> bool:
-        """Whether the same card from another deck has come to lie exactly where one below does."""
-        if not (across and self._scene.still and top.has_new_face(self._scene)):
-            return False
-        return not any(self._is_unchanged(top, it.pose) for it in (sighting, *across))
-
-    def _was_there(self, track: Track, sighting: Sighting) -> bool:
-        """Whether this mark was in view when a card came to rest, and is no news of it."""
-        if track.under:
-            is_news = False
-        elif track.named:
-            is_news = agree(track.code(1), sighting.code) or not track.is_read_here
-        else:
-            is_news = not track.has_new_face(self._scene)
-        return not is_news and self._is_unchanged(track, sighting.pose)
-
-    def _is_unchanged(self, track: Track, pose: Pose) -> bool:
-        return track.lying is not None and self._scene.has_same_rank(track.lying, pose)
 
     def _is_alone(self, pose: Pose) -> bool:
         scene = self._scene
@@ -120,20 +89,15 @@ class Matching:
             and not any(
                 track.stray(np.subtract(pose[:2], track.centre), scene.at) < 1.3
                 for track in self._all
-                if track.named or not track.corners
+                if track.votes.named or not track.corners
             )
         )
 
     def _place(self, sightings: Sequence[Sighting]) -> None:
-        costs = sorted(
-            (self._cost(track, sighting), -k, i)
-            for i, sighting in enumerate(sightings)
-            for k, track in enumerate(self._tracks)
-        )
         left = dict(enumerate(sightings))
-        for cost, k, i in costs:
-            if cost < _NEVER and i in left and self._fits(self._tracks[-k], left[i], cost):
-                self._match(self._tracks[-k]).sightings.append(left.pop(i))
+        for cost, track, n in self._cheapest_first(sightings, self._cost):
+            if n in left and self._fits(track, left[n], cost):
+                self._match(track).sightings.append(left.pop(n))
         for sighting in left.values():
             self._place_stray(sighting)
 
@@ -143,25 +107,19 @@ class Matching:
             return self._arrival_cost(track, pose)
         if not 0.6 < pose.size / track.corners[0].pose.size < 1 / 0.6:
             return _NEVER
-        if self._is_over(track, pose):
-            return _NEVER
-        cost = _IN_PLACE if track.has_corner_at(pose) else self._moving_cost(track, pose)
-        if agree(track.code(1), sighting.code):
+        # Under a card just laid, and shown unmoved by its pixels, a near miss is the twin's corner.
+        is_covered = track in self.in_place and track.has_new_face(self._scene)
+        is_there = track.has_corner_at(pose, 0.12 if is_covered else 0.25)
+        cost = _IN_PLACE if is_there else self._moving_cost(track, pose)
+        if agree(track.votes.code(), sighting.code):
             return cost
         # A card not yet reported hears the other side. Otherwise this may be the next card.
-        if track.lying:
-            is_open = track.code(3) == UNREAD and not track.has_new_face(self._scene)
-            hears = is_open or (track.is_read_here and track.is_as_it_lay(self._scene))
+        if track.rest:
+            is_open = track.votes.code(3) == UNREAD and not track.has_new_face(self._scene)
+            hears = is_open or (track.is_read_here and track.rest.is_unchanged(self._scene))
         else:
-            hears = track.code(3) == UNREAD or track.code(1)[0] == sighting.code[0]
+            hears = track.votes.code(3) == UNREAD or track.votes.code()[0] == sighting.code[0]
         return _DISPUTED + cost if hears else _NEVER
-
-    def _is_over(self, track: Track, pose: Pose) -> bool:
-        """Whether this corner is new, while another shows that the card hasn't moved."""
-        if not (track.approached and track.is_read_here) or self._is_unchanged(track, pose):
-            return False
-        has_stayed = any(self._is_unchanged(track, corner.pose) for corner in track.corners)
-        return has_stayed and track.has_new_face(self._scene)
 
     def _moving_cost(self, track: Track, pose: Pose) -> float:
         scene = self._scene
@@ -222,9 +180,8 @@ class Matching:
     def _place_stray(self, sighting: Sighting) -> None:
         pose = sighting.pose
         for track, match in self.matches.items():
-            if (
-                self._fits(track, sighting, _NEVER) or self._completes(track, sighting)
-            ) and self._goes_with(track, sighting):
+            fits = self._fits(track, sighting, _NEVER) or self._completes(track, sighting)
+            if fits and self._goes_with(track, sighting):
                 match.sightings.append(sighting)
                 return
         near = [it for it in self._tracks if math.dist(it.centre, pose[:2]) < 1.5 * it.reach]
@@ -233,7 +190,7 @@ class Matching:
         if any(self._must_be_of(track, sighting) for track in self._tracks):
             return
         track = self._start(centre_of(pose), 2.5 * pose.size)
-        track.rival = any(self._is_on(it, pose) for it in near)
+        track.votes.rival = any(self._is_on(it, pose) for it in near)
         self._match(track).sightings.append(sighting)
 
     def _must_be_of(self, track: Track, sighting: Sighting) -> bool:
@@ -245,7 +202,7 @@ class Matching:
     def _completes(self, track: Track, sighting: Sighting) -> bool:
         """Whether it lies where a third corner would, though it may seem to point askew."""
         across = diagonal([it.pose for it in self.matches[track].sightings])
-        if not across or track.lying:
+        if not across or track.rest:
             return False
         near, far = (pose[:2] for pose in across)
         spoke = math.dist(sighting.pose[:2], np.add(near, far) / 2)
@@ -256,7 +213,7 @@ class Matching:
         first = self.matches[track].sightings[0]
         if track.has_corner_at(sighting.pose):
             return True
-        if track.lying:
+        if track.rest:
             return False
         return agree(first.code[0], sighting.code[0]) or any(
             outline.whole
@@ -267,7 +224,7 @@ class Matching:
 
     def _is_on(self, track: Track, pose: Pose) -> bool:
         """Whether it lies on a card already read, with no sign of another card there."""
-        if not track.named or track.has_new_face(self._scene):
+        if not track.votes.named or track.has_new_face(self._scene):
             return False
         return track.stray(np.subtract(pose[:2], track.centre), self._scene.at) < 1.1
 
@@ -278,15 +235,16 @@ class Matching:
             places = [(it.x, it.y) for it in self.matches[track].sightings]
             return any(contains(outline.corners, *it, margin=0.1 * track.reach) for it in places)
         is_there = track in self.in_place or not track.may_have_left(self._scene, _MOVED_OFF)
-        is_there |= track.named and outline.reach >= _HOLDS_MANY * track.reach
+        is_there |= track.votes.named and outline.reach >= _HOLDS_MANY * track.reach
         x, y = track.centre
         return is_there and contains(outline.corners, x, y, margin=0.3 * track.reach)
 
     def _is_its_own(self, track: Track, outline: Outline) -> bool:
         """Rather than that of a pile, or of two cards that touch."""
         if track not in self.matches:
-            return track in self.in_place and not track.corners and not track.lying
-        return not track.lying and (not track.corners or outline.reach < 1.3 * track.reach)
+            return track in self.in_place and not track.corners and not track.rest
+        most = _HOLDS_MANY if outline.whole and not track.is_measured else 1.3
+        return not track.rest and (not track.corners or outline.reach < most * track.reach)
 
     def _outline_cost(self, track: Track, outline: Outline) -> float:
         if track in self.in_place or not track.may_have_left(self._scene, _MOVED_OFF):
@@ -300,7 +258,7 @@ class Matching:
         # Something cut by the picture's edge, and no face, is as likely a sleeve.
         if not (outline.whole or outline.face_up) and stray > 1:
             return _NEVER
-        return stray + (self._scene.at - track.seen_at) + (0 if track.is_card else 0.5)
+        return stray + (self._scene.at - track.seen_at) + (0 if track.votes.is_card else 0.5)
 
     def _start(self, centre: Picture, reach: float) -> Track:
         self._tracks.append(self._begin(centre, reach))

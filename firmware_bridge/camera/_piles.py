@@ -6,7 +6,9 @@ from collections.abc import Callable
 from firmware_bridge.camera._felt import Scene
 from firmware_bridge.camera._outlines import Outline, contains
 from firmware_bridge.camera._pose import Picture
-from firmware_bridge.camera._track import UNREAD, Track
+from firmware_bridge.camera._recognizer import UNREAD
+from firmware_bridge.camera._rest import Rest
+from firmware_bridge.camera._track import Track
 
 _LANDING_S = 0.3
 _STRANGE_LOOKS = 3  # at a pile's new face, before it is taken for a card that can't be read
@@ -26,50 +28,52 @@ class Piles:
 
     def mind(self, scene: Scene) -> None:
         for track in list(self.tracks):
-            if track.is_card and not track.under and track in self.tracks:
+            if track.votes.is_card and not track.under and track in self.tracks:
                 self._mind(track, scene)
         del self.tracks[:-_MOST_TRACKS]
 
     def _mind(self, track: Track, scene: Scene) -> None:
-        if (
-            track.laid is not None and track.lying
-        ):  # it hasn't moved, but where it lies may be better known
+        if track.laid is not None and track.rest:  # unmoved, but perhaps better known
             track.laid = track.centre
         if track.laid is not None and math.dist(track.laid, track.centre) > track.reach / 2:
             self._leave(track, scene)
-        elif track.lying is None:
+        elif track.rest:
+            self._mind_face(track, track.rest, scene)
+        else:
             # One that is being uncovered must wait until the other card is clear of it.
             has_landed = scene.at - track.moved_at < _LANDING_S or scene.still
             if has_landed and track.seen_at == scene.at > track.moved_at:
                 self._lay(track, scene)
-        elif scene.still and track.is_left_alone(scene):
-            track.come_to_rest(scene)  # so that no hand is in the picture that it is known by
-        elif scene.still and track.has_new_face(scene) and (pile := _outline_over(track, scene)):
-            # A card has no outline of its own on a pile, but the pile's face is not what it was.
-            track.strange_looks += 1
-            if track.strange_looks < _STRANGE_LOOKS:
-                return
-            if track.approached and not track.is_read_anew(scene):
-                self._lay_unread(track, pile, scene)
+
+    def _mind_face(self, top: Track, rest: Rest, scene: Scene) -> None:
+        """A card has no outline of its own on a pile, but the pile's face is not what it was."""
+        if scene.still and rest.is_left_alone(scene):
+            top.come_to_rest(scene)  # so that no hand is in the picture that it is known by
+            return
+        pile = _outline_over(top, scene) if scene.still and rest.has_new_face(scene) else None
+        rest.strange_looks = rest.strange_looks + 1 if pile else 0
+        if pile and rest.strange_looks == _STRANGE_LOOKS:
+            if top.approached and not top.is_read_anew(scene):
+                self._lay_unread(top, pile, scene)
             else:  # it was only nudged
-                track.come_to_rest(scene)
-        else:
-            track.strange_looks = 0
+                top.come_to_rest(scene)
 
     def _lay(self, top: Track, scene: Scene) -> None:
         top.come_to_rest(scene)
         self.tracks.remove(top)
         for track in self.tracks:
-            came_first = track.lying or track.number < top.number
-            if came_first and track.is_card and not track.under and _apart(track, top) < 1.2:
+            came_first = track.rest or track.number < top.number
+            if came_first and track.votes.is_card and not track.under and _apart(track, top) < 1.2:
                 track.under, top.laid = top, top.centre
         self.tracks.append(top)
-        top.carries = {it.code(1) for it in self._beneath(top)} - {UNREAD}
+        top.carries = {it.votes.code() for it in self._beneath(top)} - {UNREAD}
         # What was never more than a stray corner of these cards must not grow into one.
         self.tracks = [
             it
             for it in self.tracks
-            if it.is_card or _apart(it, top) > 1.2 or not (it.named and top.holds(it.code(1)))
+            if it.votes.is_card
+            or _apart(it, top) > 1.2
+            or not (it.votes.named and top.holds(it.votes.code()))
         ]
 
     def _lay_unread(self, track: Track, pile: Outline, scene: Scene) -> None:
@@ -78,9 +82,11 @@ class Piles:
             for other in self.tracks
             if other.number > track.number
             and not other.under
-            and _apart(track, other) < (1.5 if other.lying else 3)
+            and _apart(track, other) < (1.5 if other.rest else 3)
         ]
-        if any(other.lying or (other.is_card and other.seen_at == scene.at) for other in later):
+        if any(
+            other.rest or (other.votes.is_card and other.seen_at == scene.at) for other in later
+        ):
             track.come_to_rest(scene)  # a card that is known has come to overlap it
             return
         # It may have been seen on its way.

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from firmware_bridge._reading import Deliver, Reading
 from firmware_bridge.camera._closeup import Sight
+from firmware_bridge.camera._corners import distinct_cards
 from firmware_bridge.camera._feed import Fault, Feed, Frame, feed_for
 from firmware_bridge.camera._light import picture_warnings
-from firmware_bridge.camera._recognizer import Recognizer, Sighting, distinct_cards
+from firmware_bridge.camera._recognizer import Recognizer, Sighting
 from firmware_bridge.camera._recordings import annotate
 from firmware_bridge.camera._region import Region, check_region, load_region, save_region, within
 from firmware_bridge.camera._tracker import jpeg

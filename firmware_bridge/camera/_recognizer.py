@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import combinations, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from firmware_bridge.camera._networks import NO_INDEX, RANKS, SUITS, Finder, IndexReader, Look
 from firmware_bridge.camera._pose import Picture, Pose
 
+UNREAD = "??"
 SURE_RANK = 0.95
 SURE_SUIT = 0.9
 SURE_INDEX = 0.9
@@ -66,7 +67,7 @@ class Recognizer:
             if any(_same_index(pose, known.pose) for known in sightings):
                 continue
             sighting = self._read(picture, pose, thorough)
-            if not sighting or (sighting.code == "??" and score < _PLAIN_INDEX):
+            if not sighting or (sighting.code == UNREAD and score < _PLAIN_INDEX):
                 continue
             if not any(_same_index(sighting.pose, known.pose) for known in sightings):
                 sightings.append(sighting)
@@ -84,7 +85,7 @@ class Recognizer:
             nudged = [self._reader.look(picture, centred.pose.moved(*nudge)) for nudge in _NUDGES]
             sighting = self._judge([centred, *nudged])
         if sighting and sighting.code[0] == "A" and self._may_be_four(picture, sighting.pose):
-            return sighting._replace(code="??", rank_confidence=0.5)
+            return sighting._replace(code=UNREAD, rank_confidence=0.5)
         return sighting
 
     def _may_be_four(self, picture: Picture, pose: Pose) -> bool:
@@ -98,7 +99,7 @@ class Recognizer:
         if 1 - ranks[NO_INDEX] < SURE_INDEX:
             return None
         rank, suit = ranks[: len(RANKS)].argmax(), suits.argmax()
-        code = "??"
+        code = UNREAD
         if ranks[rank] >= self._sure_rank:
             code = RANKS[rank] + (SUITS[suit] if suits[suit] >= SURE_SUIT else "?")
         return Sighting(code, float(ranks[rank]), float(suits[suit]), *looks[0].pose)
@@ -106,59 +107,3 @@ class Recognizer:
 
 def _same_index(one: Pose, other: Pose) -> bool:
     return math.dist(one[:2], other[:2]) < 0.3 * max(one.size, other.size)
-
-
-def distinct_cards(sightings: Sequence[Sighting]) -> list[str]:
-    """The different cards in a picture. One whose corners disagree is unsure."""
-    pairs = [pair for pair in combinations(sightings, 2) if _opposite(pair[0].pose, pair[1].pose)]
-    # Where cards overlap, a corner may fit several others: like goes with like first.
-    pairs.sort(key=lambda pair: _unlikeness(pair[0].code, pair[1].code))
-    card_of: dict[Sighting, str] = {}
-    for one, other in pairs:
-        if one not in card_of and other not in card_of:
-            rest = [
-                s for s in sightings if s not in card_of and _third(one.pose, other.pose, s.pose)
-            ]
-            corners = [one, other, *rest]
-            card_of |= dict.fromkeys(corners, _agreed([corner.code for corner in corners]))
-    return list(dict.fromkeys(card_of.get(sighting, sighting.code) for sighting in sightings))
-
-
-def _unlikeness(code: str, other: str) -> int:
-    return sum(1 if "?" in (a, b) else 3 * (a != b) for a, b in zip(code, other, strict=True))
-
-
-def _agreed(codes: Sequence[str]) -> str:
-    ranks, suits = ({code[part] for code in codes} - {"?"} for part in (0, 1))
-    if len(ranks) != 1:
-        return "??"
-    return ranks.pop() + (suits.pop() if len(suits) == 1 else "?")
-
-
-def _opposite(one: Pose, other: Pose) -> bool:
-    """Whether two indices lie as a card's opposite corners do, allowing for tilt."""
-    if not _alike(one, other, math.pi):
-        return False
-    right, down = _diagonal(one, other)
-    return 0.8 < down < 7 and 0.25 < abs(right) / down < 1.6
-
-
-def _third(one: Pose, opposite: Pose, index: Pose) -> bool:
-    """Whether an index lies in one of the other two corners of their card."""
-    right, down = _diagonal(one, opposite)
-    return any(
-        _alike(index, corner, 0)
-        and math.dist(corner.offset(index.x, index.y), (right, 0)) < 0.2 * math.hypot(right, down)
-        for corner in (one, opposite)
-    )
-
-
-def _diagonal(one: Pose, opposite: Pose) -> tuple[float, float]:
-    there, back = one.offset(opposite.x, opposite.y), opposite.offset(one.x, one.y)
-    return (there[0] + back[0]) / 2, (there[1] + back[1]) / 2
-
-
-def _alike(one: Pose, other: Pose, turn: float) -> bool:
-    """Whether two indices have about the same size, and point `turn` apart."""
-    _, _, growth, turned = one.move_to(other)
-    return abs(growth) < 0.45 and abs(math.remainder(turned - turn, math.tau)) < 0.45

@@ -10,9 +10,10 @@ import cv2
 import numpy as np
 
 from firmware_bridge._reading import ReaderError, Reading
+from firmware_bridge.camera._corners import distinct_cards
 from firmware_bridge.camera._files import Video, read_picture
 from firmware_bridge.camera._pose import Picture
-from firmware_bridge.camera._recognizer import Recognizer, Sighting, distinct_cards
+from firmware_bridge.camera._recognizer import Recognizer, Sighting
 from firmware_bridge.camera._region import Region, check_region, within
 from firmware_bridge.camera._tracker import jpeg
 from firmware_bridge.camera._watcher import Watcher
@@ -63,12 +64,6 @@ def annotate(picture: Picture, sightings: Sequence[Sighting]) -> Picture:
         font, white = cv2.FONT_HERSHEY_SIMPLEX, (255, 255, 255)
         cv2.putText(marked, sighting.code, (x + 4, y), font, zoom, white, line, cv2.LINE_AA)
     return marked
-
-
-def cards_in_video(path: Path | str, *, burns_read: bool = True) -> Iterator[str]:
-    """The cards in the order dealt."""
-    seen = read_video(Path(path), burns_read=burns_read)
-    return (it.code for it in seen if isinstance(it, Dealt))
 
 
 def read_video(

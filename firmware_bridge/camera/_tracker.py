@@ -15,8 +15,8 @@ from firmware_bridge.camera._matching import Match, Matching
 from firmware_bridge.camera._outlines import Outline, contains
 from firmware_bridge.camera._piles import Piles
 from firmware_bridge.camera._pose import Picture, Pose
-from firmware_bridge.camera._recognizer import Sighting
-from firmware_bridge.camera._track import UNREAD, Track
+from firmware_bridge.camera._recognizer import UNREAD, Sighting
+from firmware_bridge.camera._track import Track
 
 _SURE_FRAMES = 3
 _LEAST_FRAMES = 2  # will do for a card that has gone, or has lain long enough
@@ -44,7 +44,7 @@ class Tracker:
 
     @property
     def places(self) -> list[Picture]:
-        return [track.centre for track in self._piles.tracks if track.is_card]
+        return [track.centre for track in self._piles.tracks if track.votes.is_card]
 
     @property
     def undecided(self) -> bool:
@@ -52,10 +52,10 @@ class Tracker:
 
     def knows(self, scene: Scene) -> bool:
         """Whether all in a scene that could show an index is a card that has been read already."""
-        if not self._reaches or any(it.is_card or it.corners for it in self._waiting):
+        if not self._reaches or any(it.votes.is_card or it.corners for it in self._waiting):
             return False
         sliver = 0.3 * self._card_area(scene)
-        read = [it for it in self._piles.tracks if it.named and not it.under]
+        read = [it for it in self._piles.tracks if it.votes.named and not it.under]
         outlines = [it for it in scene.outlines if it.area > sliver]
         if not outlines:
             return int(np.count_nonzero(scene.covered > scene.skin)) * scene.shrink**2 < sliver
@@ -63,15 +63,10 @@ class Tracker:
 
     def is_known(self, scene: Scene, pose: Pose) -> bool:
         """Whether an index lay just so before any card came that is still to be reported."""
-        came = min(
-            (it.first_at for it in self._waiting if it.is_card or it.corners), default=math.inf
-        )
-        rests = [
-            it.lying
-            for it in self._piles.tracks
-            if it.is_read_here and it.lying and it.lying.at < came
-        ]
-        return bool(rests) and scene.has_same_rank(max(rests, key=lambda it: it.at), pose)
+        unreported = [it.first_at for it in self._waiting if it.votes.is_card or it.corners]
+        rests = [it.rest for it in self._piles.tracks if it.rest and it.is_read_here]
+        earlier = [it for it in rests if it.scene.at < min(unreported, default=math.inf)]
+        return bool(earlier) and max(earlier, key=lambda it: it.scene.at).shows(scene, pose)
 
     def _card_area(self, scene: Scene) -> float:
         """Or the picture's, if that is less. Zero until a card has been read."""
@@ -81,7 +76,7 @@ class Tracker:
     def step(self, frame: Picture, scene: Scene, sightings: Sequence[Sighting]) -> list[Reading]:
         if self._deals_after is None:
             self._deals_after = scene.at + 0.1
-        scene = self._without_small_outlines(scene)
+        scene = self._judged_by_size(scene)
         for track in [it for it in self._piles.tracks if not it.under]:
             track.keep_watch(scene)
             if track.has_made_way(scene):
@@ -93,7 +88,7 @@ class Tracker:
         for track in list(self._piles.tracks):
             if track in matching.matches:
                 readings += self._see(track, frame, scene, matching.matches[track])
-            elif track in matching.in_place and (track.is_card or track.corners):
+            elif track in matching.in_place and (track.votes.is_card or track.corners):
                 track.seen_at, track.velocity, track.bare_since = scene.at, np.zeros(2), None
             elif not track.under and not track.follow(scene):
                 track.touched |= track.has_hand_on(scene)
@@ -122,9 +117,9 @@ class Tracker:
 
     def _see(self, track: Track, frame: Picture, scene: Scene, match: Match) -> Iterator[Reading]:
         had_stayed, was_at = not track.may_have_left(scene), track.centre
-        was_card, was_approached = track.is_card, track.approached
+        was_card, was_approached = track.votes.is_card, track.approached
         track.see(scene, match.sightings, match.outline)
-        if track.is_card and not was_card and track in self._waiting:
+        if track.votes.is_card and not was_card and track in self._waiting:
             # Its turn counts from now: what it was first seen as may have been something else.
             track.number = next(self._numbers)
             self._waiting.sort(key=lambda it: it.number)
@@ -132,33 +127,38 @@ class Tracker:
         merit = sum(it.rank_confidence for it in match.sightings) + 1 / (2 + track.speed)
         if track.reported is None and merit > track.crop_merit:
             track.crop, track.crop_merit = _crop(frame, track), merit
-        if track.reported == UNREAD and (code := track.code(_SURE_FRAMES)) != UNREAD:
+        if track.reported == UNREAD and (code := track.votes.code(_SURE_FRAMES)) != UNREAD:
             track.reported = code
             yield Reading("value", code, ref=track.number)
         elif track.reported and had_stayed and has_jumped and match.sightings and was_approached:
             yield Reading("repeat", track.reported)  # it was moved, or its twin was laid on it
 
-    def _without_small_outlines(self, scene: Scene) -> Scene:
-        """Once the size of a card is known, a cuff or a chip can't pass for one."""
-        least = 0.4 * self._card_area(scene)
-        outlines = [
-            it if it.area >= least else it._replace(whole=False, sure=False)
-            for it in scene.outlines
-        ]
-        return replace(scene, outlines=outlines)
+    def _judged_by_size(self, scene: Scene) -> Scene:
+        """Once the size of a card is known, a cuff can't pass for one, and most of a face can."""
+        card = self._card_area(scene)
+
+        def judged(outline: Outline) -> Outline:
+            if outline.area < 0.4 * card:
+                return outline._replace(whole=False, sure=False)
+            is_most = outline.cut and outline.face_up and 0 < 0.7 * card < outline.area < 1.4 * card
+            return outline._replace(sure=outline.sure or is_most)
+
+        return replace(scene, outlines=[judged(it) for it in scene.outlines])
 
     def _reports(self, at: float) -> Iterator[Reading]:
         for track in list(self._waiting):
-            frames = _RIVAL_FRAMES if track.rival else _SURE_FRAMES
-            if "?" in (code := track.code(frames)):
+            frames = _RIVAL_FRAMES if track.votes.rival else _SURE_FRAMES
+            if "?" in (code := track.votes.code(frames)):
                 if not self._is_overdue(track, at):
-                    if track.is_card:
+                    if track.votes.is_card:
                         return
                     continue
-                if not track.is_card and track in self._piles.tracks:
+                if not track.votes.is_card and track in self._piles.tracks:
                     continue
-                code = track.code(frames if track.rival else _LEAST_FRAMES)
-            if code == UNREAD and not (track.is_card and (track.face_up or self.burns_read)):
+                code = track.votes.code(frames if track.votes.rival else _LEAST_FRAMES)
+            if code == UNREAD and not (
+                track.votes.is_card and (track.votes.face_up or self.burns_read)
+            ):
                 if track.under or track not in self._piles.tracks:  # else it may be turned over
                     self._waiting.remove(track)
                 continue
@@ -166,7 +166,7 @@ class Tracker:
             yield self._report(track, code)
 
     def _report(self, track: Track, code: str) -> Reading:
-        track.reported, track.rival, crop, track.crop = code, False, track.crop, None
+        track.reported, track.votes.rival, crop, track.crop = code, False, track.crop, None
         if code != UNREAD:
             self._reaches.append(track.reach)
         if self._deals_after is not None and track.first_at < self._deals_after:
@@ -177,16 +177,16 @@ class Tracker:
     def _is_overdue(self, track: Track, at: float) -> bool:
         if track not in self._piles.tracks or track.under or at - track.first_at > _PATIENCE_S:
             return True
-        if track.code(_SURE_FRAMES) != UNREAD:  # only the suit is wanting, and no bet needs it
+        if track.votes.code(_SURE_FRAMES) != UNREAD:  # no bet needs the suit
             return at - track.first_at > _TURN_S
         return any(
-            later.number > track.number and later.is_card and at - later.first_at > _TURN_S
+            later.number > track.number and later.votes.is_card and at - later.first_at > _TURN_S
             for later in self._waiting
         )
 
 
 def _is_gone(track: Track, scene: Scene) -> bool:
-    if not track.is_card:  # it may be on its way to a pile, where its outline is lost
+    if not track.votes.is_card:  # it may be on its way to a pile, where its outline is lost
         return scene.at - track.seen_at > _DOUBT_S
     travel = track.travel(scene.at)
     if track.speed > 3 and not scene.shows(*track.centre + travel):
@@ -201,7 +201,7 @@ def _is_gone(track: Track, scene: Scene) -> bool:
 
 
 def _is_outline_of(track: Track, outline: Outline, scene: Scene) -> bool:
-    if track.lying and contains(outline.corners, *track.centre) and track.is_as_it_lay(scene):
+    if track.rest and contains(outline.corners, *track.centre) and track.rest.is_unchanged(scene):
         return track.is_read_here
     if scene.still or (track.has_new_face(scene) and not track.may_have_left(scene)):
         return False

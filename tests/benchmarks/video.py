@@ -18,7 +18,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from firmware_bridge.camera import cards_in_video
+from firmware_bridge.camera import read_video
 from tests.firmware_bridge.camera.dealing import Dealer
 from tests.firmware_bridge.camera.films import GREEN, RATE, Card, Film, Thing, face_down
 
@@ -112,7 +112,7 @@ def align(dealt, read):
 
 def measure(dealt, path):
     start = time.process_time()
-    read = list(cards_in_video(path))
+    read = [it.code for it in read_video(path) if not isinstance(it, str)]
     seconds = time.process_time() - start
     frames = cv2.VideoCapture(str(path)).get(cv2.CAP_PROP_FRAME_COUNT)
     verdicts = Counter(verdict(*pair) for pair in align(dealt, read))
@@ -145,9 +145,10 @@ def main(cards=2016) -> None:
         report(way, tallies[way])
     for name in (*DECKS, "all"):
         report(name, tallies[name])
-    print("Beyond the target: passing with an exposure of 5 to 10 ms, not 1 to 2.5")
-    smeared = (compose(deck, "smearing", 20, seed) for seed, deck in enumerate(decks.values()))
-    report("smearing", sum((measure(*video) for video in smeared), Counter()))
+    print("Beyond the target: passing at 5 to 10 ms, not 1 to 2.5; and piles that are disturbed")
+    for way in ("smearing", "fiddling"):
+        videos = (compose(deck, way, 30, seed) for seed, deck in enumerate(decks.values()))
+        report(way, sum((measure(*video) for video in videos), Counter()))
     card = decks[DECKS[0]][0]
     still = measure([card.code], record("still", [[Thing(card)]] * 30 * RATE, seed=0))
     load = still["seconds"] / still["frames"] * RATE

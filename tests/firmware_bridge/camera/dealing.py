@@ -52,10 +52,31 @@ class Dealer:
             yield from [pile] * 4
             yield from self._interval(pile)
             if self._chance.random() < 0.12:
-                slides = [self._slide(it.what, it[1:4], (1.5, *it[2:4]), 8) for it in pile]
-                yield from map(list, zip(*slides, strict=True))
+                yield from self._swept(pile, 8)
                 pile = []
                 yield from [pile] * 4
+
+    def fiddling(self, cards):
+        """Each is laid on the last, and may then be nudged, moved under a hand or taken off."""
+        pile = []
+        for card in cards:
+            spot, frames = self._spot(), self._chance.integers(6, 18)
+            coming = self._slide(card, (-_OUTSIDE, 0.1, spot[2] - 20), spot, frames)
+            yield from ([*pile, *things] for things in self._carried(coming))
+            below, pile = pile, [*pile, Thing(card, *spot, self._size)]
+            yield from [pile] * 8
+            kind = self._chance.choice(("nudged", "hidden", "taken off", "swept", "left", "left"))
+            aside = spot + self._chance.uniform(-1, 1, 3) * (0.06, 0.04, 8)
+            if kind == "hidden":
+                yield from [[*pile, Thing(("hand", self._skin), 0, -0.7)]] * 8
+            elif kind == "swept":
+                yield from self._swept(pile, 2 * frames)
+            elif kind != "left":
+                going = self._slide(card, spot, aside if kind == "nudged" else (1.5, *spot[1:]), 9)
+                yield from ([*below, *things] for things in self._carried(going))
+            moved = [*below, Thing(card, *aside, self._size)]
+            pile = {"left": pile, "taken off": below, "swept": []}.get(kind, moved)
+            yield from [pile] * 8
 
     def cutting(self, cards):
         """Each appears and vanishes between one frame and the next."""
@@ -70,6 +91,10 @@ class Dealer:
 
     def _slide(self, what, start, end, frames, shutter=0.3):
         return slide(what, start, end, frames, shutter=shutter, size=self._size)
+
+    def _swept(self, pile, frames):
+        slides = [self._slide(it.what, it[1:4], (1.5, *it[2:4]), frames) for it in pile]
+        return map(list, zip(*slides, strict=True))
 
     def _carried(self, places):
         by_hand = self._chance.random() < 0.4

@@ -245,6 +245,45 @@ def test_a_pile_that_is_uncovered_or_swept_away_is_not_dealt_again():
     assert table.cards == ["AS", "KH", "9D", "AS"]
 
 
+def test_a_corner_of_the_card_below_is_no_card_however_late_it_is_found():
+    below, top = Thing(KING, -0.1, -0.05), Thing(ACE, 0.05, 0.05, 90)
+    table = Table(lambda n, sightings: sightings if n > 40 else [s for s in sightings if s.x > 130])
+    table.show(BARE, lying(below), moving(ACE, LEFT, top[1:4], over=[below]), lying(below, top))
+    assert table.show(*[hand_over(below, top), lying(below, top)] * 2).cards == ["KH", "AS"]
+
+
+@pytest.mark.parametrize("top", [KING, ACE, face_down()], ids=lambda it: it.code)
+def test_a_card_nudged_on_a_pile_is_no_new_card(top):
+    first, spot, aside = Thing(ACE, -0.12), (0.1, 0.04, 8), (0.15, 0.01, 14)
+    table = Table().show(BARE, lying(first), moving(top, LEFT, spot, over=[first]))
+    table.show(lying(first, Thing(top, *spot)), moving(top, spot, aside, over=[first]))
+    assert table.show(lying(first, Thing(top, *aside), frames=60)).cards == ["AS", top.code]
+
+
+def test_a_face_down_card_is_not_named_from_a_corner_of_the_pile_that_is_swept_with_it():
+    pile = Thing(NINE, 0.2, size=0.7), Thing(KING, -0.15), Thing(face_down(), 0.1, 0.05)
+    table = Table().show(BARE, *(lying(*pile[: n + 1]) for n in range(3)))
+    slides = [slide(it.what, it[1:4], (it.x + 1.6, it.y, 0), 24, size=it.size) for it in pile]
+    assert table.show(map(list, zip(*slides, strict=True)), BARE).cards == ["9D", "KH", "??"]
+
+
+def test_a_card_put_by_hand_on_one_that_lies_face_down_is_another_card():
+    back = Thing(face_down())
+    coming = ([back, *held(it)] for it in slide(KING, LEFT, (0.02, 0.02, 5), 5))
+    table = Table().show(BARE, lying(back), coming, lying(back, Thing(KING, 0.02, 0.02, 5)))
+    assert table.show(BARE).cards == ["??", "KH"]
+
+
+def test_a_card_that_comes_in_where_the_last_has_just_rushed_out_is_another_card():
+    def there_and_back(card):
+        coming = slide(card, (-1.4, 0, 0), MIDDLE, 3, size=1.1)
+        going = slide(card, MIDDLE, (-1.4, 0, 0), 3, size=1.1)[:2]
+        return [[it] for it in (*coming, *[Thing(card, size=1.1)] * 4, *going)]
+
+    table = Table().show(BARE, there_and_back(ACE), there_and_back(unreadable()), BARE)
+    assert table.cards == ["AS", "??"]
+
+
 def test_cards_dealt_to_places_of_their_own_are_each_a_card():
     row = [Thing(card, x, size=0.5) for card, x in ((ACE, 0.6), (ACE, 0.1), (KING, -0.45))]
     table = Table().show(BARE)

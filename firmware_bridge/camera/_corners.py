@@ -1,0 +1,99 @@
+"""Which indices are corners of one card, and what they agree on."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from firmware_bridge.camera._pose import Picture, Pose
+from firmware_bridge.camera._recognizer import UNREAD, Sighting
+
+
+def distinct_cards(sightings: Sequence[Sighting]) -> list[str]:
+    """The different cards in a picture. One whose corners disagree is unsure."""
+    pairs = [pair for pair in combinations(sightings, 2) if opposite(pair[0].pose, pair[1].pose)]
+    # Where cards overlap, a corner may fit several others: like goes with like first.
+    pairs.sort(key=lambda pair: _unlikeness(pair[0].code, pair[1].code))
+    card_of: dict[Sighting, str] = {}
+    for one, other in pairs:
+        if one not in card_of and other not in card_of:
+            rest = [
+                s for s in sightings if s not in card_of and _third(one.pose, other.pose, s.pose)
+            ]
+            corners = [one, other, *rest]
+            card_of |= dict.fromkeys(corners, _agreed([corner.code for corner in corners]))
+    return list(dict.fromkeys(card_of.get(sighting, sighting.code) for sighting in sightings))
+
+
+def agree(code: str, other: str) -> bool:
+    return all("?" in pair or pair[0] == pair[1] for pair in zip(code, other, strict=True))
+
+
+def same_card(one: Pose, other: Pose) -> bool:
+    """Whether two indices lie as any two corners of one card can, at a generous guess."""
+    if not 0.6 < one.size / other.size < 1 / 0.6:
+        return False
+    right, down = one.offset(other.x, other.y)
+    turn = turn_between(one, other)
+    if turn > math.pi - 0.5:
+        return 0.6 < down < 7 and abs(right) < min(1.6 * down, 5.5)
+    return turn < 0.35 and 1 < abs(right) < 5 and abs(down) < 0.25 * abs(right)
+
+
+def opposite(one: Pose, other: Pose) -> bool:
+    """Whether two indices lie across a card from each other, allowing for tilt."""
+    if not _alike(one, other, math.pi):
+        return False
+    right, down = _across(one, other)
+    return 0.8 < down < 7 and 0.25 < abs(right) / down < 1.6
+
+
+def diagonal(poses: Sequence[Pose]) -> tuple[Pose, Pose] | None:
+    """Two opposite corners, which show that all of the card is in view."""
+    return next((pair for pair in combinations(poses, 2) if opposite(*pair)), None)
+
+
+def centre_of(pose: Pose, *others: Pose) -> Picture:
+    """Roughly where the middle of a card is. A lone corner is taken for a top left one."""
+    for other in others:
+        if turn_between(pose, other) < 1:  # the two along one end
+            right, _ = pose.offset(other.x, other.y)
+            return np.array(pose.place(right / 2, 0.65 * abs(right)))
+    return np.array(pose.place(0.7, 1.5))
+
+
+def turn_between(one: Pose, other: Pose) -> float:
+    return abs(math.remainder(one.angle - other.angle, math.tau))
+
+
+def _unlikeness(code: str, other: str) -> int:
+    return sum(1 if "?" in (a, b) else 3 * (a != b) for a, b in zip(code, other, strict=True))
+
+
+def _agreed(codes: Sequence[str]) -> str:
+    ranks, suits = ({code[part] for code in codes} - {"?"} for part in (0, 1))
+    if len(ranks) != 1:
+        return UNREAD
+    return ranks.pop() + (suits.pop() if len(suits) == 1 else "?")
+
+
+def _third(near: Pose, far: Pose, index: Pose) -> bool:
+    """Whether an index lies in one of the other two corners of their card."""
+    right, down = _across(near, far)
+    return any(
+        _alike(index, corner, 0)
+        and math.dist(corner.offset(index.x, index.y), (right, 0)) < 0.2 * math.hypot(right, down)
+        for corner in (near, far)
+    )
+
+
+def _across(near: Pose, far: Pose) -> tuple[float, float]:
+    there, back = near.offset(far.x, far.y), far.offset(near.x, near.y)
+    return (there[0] + back[0]) / 2, (there[1] + back[1]) / 2
+
+
+def _alike(one: Pose, other: Pose, turn: float) -> bool:
+    """Whether two indices have about the same size, and point `turn` apart."""
+    _, _, growth, turned = one.move_to(other)
+    return abs(growth) < 0.45 and abs(math.remainder(turned - turn, math.tau)) < 0.45
