@@ -11,6 +11,7 @@ import click
 
 from dealer_assist.cli._options import data_option
 from dealer_assist.cli._progress import progress
+from dealer_assist.cli._wording import counted
 from dealer_assist.game import MalformedError, unknown
 
 if TYPE_CHECKING:
@@ -88,11 +89,11 @@ def verify(data: Path, heads: tuple[str, ...], rebuild: bool) -> None:
             records, rounds = records + finding.records, rounds + finding.rounds
             click.echo(_head_line(finding))
     if faults:
-        click.echo(f"The journal failed its check: {_count(faults, 'fault')}.", err=True)
+        click.echo(f"The journal failed its check: {counted(faults, 'fault')}.", err=True)
         sys.exit(1)
-    verdict = f"Verified {_count(records, 'record')} and {_count(rounds, 'round')}"
+    verdict = f"Verified {counted(records, 'record')} and {counted(rounds, 'round')}"
     if kept:
-        click.echo(f"{verdict}, against {_count(len(kept), 'kept head')}.", err=True)
+        click.echo(f"{verdict}, against {counted(len(kept), 'kept head')}.", err=True)
     else:
         click.echo(f"{verdict}. Only --head can show a cut-off or a wholesale rewrite.", err=True)
 
@@ -166,7 +167,3 @@ def _head_line(head: Head) -> str:
     name = f"table {head.chain}" if is_table(head.chain) else head.chain
     time = as_time(head.time_ms).strftime("%Y-%m-%dT%H:%M:%SZ")
     return f"{head.hash}  {name}, record {head.records}, {time}"
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"

@@ -5,6 +5,7 @@ import json
 import click
 from msgspec.structs import asdict
 
+from dealer_assist.cli._options import rules_option
 from dealer_assist.game import house_edges
 from dealer_assist.shoelog import describe_rules, load_rules
 
@@ -16,12 +17,7 @@ _WAGERS = {
 
 
 @click.command()
-@click.option(
-    "--rules",
-    metavar="R",
-    default="standard",
-    help='A preset with any settings ("france decks=8"), or a TOML file.',
-)
+@rules_option
 @click.option("--format", "form", type=click.Choice(["table", "json"], False), default="table")
 def odds(rules: str, form: str) -> None:
     """Work out the exact house edges.

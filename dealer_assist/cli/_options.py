@@ -13,6 +13,12 @@ data_option = click.option(
     metavar="DIR",
     help="The data folder.  [default: your user's, which serve prints]",
 )
+rules_option = click.option(
+    "--rules",
+    metavar="R",
+    default="standard",
+    help='A preset with any settings ("france decks=8"), or a TOML file.',
+)
 
 
 def play_options(command: Callable[..., None]) -> Callable[..., None]:

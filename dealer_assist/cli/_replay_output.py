@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from dealer_assist.cli._wording import counted
 from dealer_assist.game import Money, RoundResult, as_decimal, commands
 
 _BUFFER = 1 << 15  # bytes
@@ -179,10 +180,6 @@ def _amount(amount: Decimal | None) -> str:
     return "?" if amount is None else f"{amount:,}"
 
 
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
-
-
 def _summary(tallies: list[Tally]) -> str:
     def total(field: str) -> int:
         return sum(getattr(tally, field) for tally in tallies)
@@ -191,8 +188,8 @@ def _summary(tallies: list[Tally]) -> str:
         return "".join(f", {total(field):,} {field}" for field in fields if total(field))
 
     houses = [tally.house for tally in tallies if tally.house is not None]
-    parts = [_counted(len(tallies), "file") + of_which("stopped")] if len(tallies) > 1 else []
-    parts.append(_counted(total("rounds"), "round") + of_which("void", "open"))
+    parts = [counted(len(tallies), "file") + of_which("stopped")] if len(tallies) > 1 else []
+    parts.append(counted(total("rounds"), "round") + of_which("void", "open"))
     parts.append(
         f"house {_amount(sum(houses, Decimal()) if len(houses) == len(tallies) else None)}"
     )
@@ -201,5 +198,5 @@ def _summary(tallies: list[Tally]) -> str:
             f"adjustments of {as_decimal(total('adjusted')):+,} to players stand beside it"
         )
     if checks := total("passed") + total("failed"):
-        parts.append(_counted(checks, "expect line") + of_which("passed", "failed"))
+        parts.append(counted(checks, "expect line") + of_which("passed", "failed"))
     return "; ".join(parts)

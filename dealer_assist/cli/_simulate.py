@@ -6,6 +6,7 @@ import sys
 import click
 
 from dealer_assist import shoelog
+from dealer_assist.cli._options import rules_option
 from dealer_assist.cli._progress import progress
 from dealer_assist.game import MOST_SEATS, commands
 
@@ -13,12 +14,7 @@ from dealer_assist.game import MOST_SEATS, commands
 @click.command()
 @click.option("--rounds", type=click.IntRange(1), default=100, show_default=True)
 @click.option("--seed", type=int, help="The same seed gives the same log.  [default: any]")
-@click.option(
-    "--rules",
-    metavar="R",
-    default="standard",
-    help='A preset with any settings ("france decks=8"), or a TOML file.',
-)
+@rules_option
 @click.option(
     "--seats",
     type=click.IntRange(1, MOST_SEATS),

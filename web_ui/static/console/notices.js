@@ -22,7 +22,7 @@ const BY_CAUSE = {
   "shoe-restarted": t("The shoe restarted, so a card may be missing."),
   "shoe-warning": t("The shoe gave a warning. Look at its display."),
   "shoe-error": t("The shoe reports an error. Clear it on the shoe."),
-  "camera-behind": t("The computer fell behind the camera, so a card may be missing."),
+  "camera-behind": t("Some of the camera's pictures were lost, so a card may be missing."),
   "camera-failed": t("A picture couldn't be read, so a card may be missing."),
   "card-in-view": t("A card lay under the camera when it started, and wasn't counted."),
 };
