@@ -125,7 +125,10 @@ class Matching:
         scene = self._scene
         known = [corner.pose for corner in track.corners if corner.picture is not None]
         # No felt shows when a card slides off a pile, so there a step may be its own.
-        may_have_moved = track.may_have_left(scene) or track.touched or not track.approached
+        is_alone = not track.approached or (
+            track.touched and not (track.rest and track.rest.saw_another)
+        )
+        may_have_moved = track.may_have_left(scene) or is_alone
         is_undisturbed = known and not may_have_moved
         if track in self.in_place or is_undisturbed:  # so this is another corner, or its twin's
             is_its = track.may_hold(pose) and all(same_card(corner, pose) for corner in known)

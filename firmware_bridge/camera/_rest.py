@@ -12,6 +12,7 @@ class Rest:
     def __init__(self, scene: Scene, centre: Picture, reach: float) -> None:
         self.scene = scene
         self.strange_looks = 0  # at something else that lies in the card's place
+        self.saw_another = False  # a good part of one, beside this card while it still lay here
         self._was_calm, self._was_sudden = True, False
         self.correct(centre, reach)
 
@@ -60,6 +61,7 @@ class Rest:
         area, at_edge = scene.newcomer(self.scene)
         is_calm = scene.change(self.scene.picture, self._x, self._y, self._reach / 2) < 0.02
         is_coming = area > _NEWCOMER * self._reach**2 and (is_calm or (at_edge and self._was_calm))
+        self.saw_another |= is_calm and area > 5 * _NEWCOMER * self._reach**2
         has_come = self._was_sudden and scene.still
         self._was_calm, self._was_sudden = is_calm, self._was_calm and not is_calm
         return is_coming or has_come or self.has_hand_on(scene, 0.7)

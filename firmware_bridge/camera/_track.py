@@ -147,8 +147,8 @@ class Track:
 
     def keep_watch(self, scene: Scene) -> None:
         """Until another card can have come to it, whatever changes there is this one."""
-        if self.rest and not self.approached:
-            self.approached = self.rest.watch_for_another(scene)
+        if self.rest and not self.rest.saw_another:
+            self.approached |= self.rest.watch_for_another(scene)
 
     def come_to_rest(self, scene: Scene) -> None:
         self.rest = Rest(scene, self.centre, self.reach)

@@ -116,21 +116,20 @@ class Tracker:
         return track
 
     def _see(self, track: Track, frame: Picture, scene: Scene, match: Match) -> Iterator[Reading]:
-        had_stayed, was_at = not track.may_have_left(scene), track.centre
-        was_card, was_approached = track.votes.is_card, track.approached
+        may_be_covered = track.approached and not track.may_have_left(scene)
+        was_card = track.votes.is_card
         track.see(scene, match.sightings, match.outline)
         if track.votes.is_card and not was_card and track in self._waiting:
             # Its turn counts from now: what it was first seen as may have been something else.
             track.number = next(self._numbers)
             self._waiting.sort(key=lambda it: it.number)
-        has_jumped = math.dist(was_at, track.centre) > 0.1 * track.reach and track.speed
         merit = sum(it.rank_confidence for it in match.sightings) + 1 / (2 + track.speed)
         if track.reported is None and merit > track.crop_merit:
             track.crop, track.crop_merit = _crop(frame, track), merit
         if track.reported == UNREAD and (code := track.votes.code(_SURE_FRAMES)) != UNREAD:
             track.reported = code
             yield Reading("value", code, ref=track.number)
-        elif track.reported and had_stayed and has_jumped and match.sightings and was_approached:
+        elif track.reported and may_be_covered and track.speed and match.sightings:
             yield Reading("repeat", track.reported)  # it was moved, or its twin was laid on it
 
     def _judged_by_size(self, scene: Scene) -> Scene:
@@ -197,7 +196,9 @@ def _is_gone(track: Track, scene: Scene) -> bool:
         return False
     if track.bare_since is None:
         track.bare_since = scene.at
-    return scene.at - track.bare_since >= _GONE_S
+    is_at_edge = not all(scene.shows(*track.centre + side * track.reach) for side in (-0.6, 0.6))
+    has_slid_out = is_at_edge and scene.at - track.moved_at < _DOUBT_S
+    return has_slid_out or scene.at - track.bare_since >= _GONE_S
 
 
 def _is_outline_of(track: Track, outline: Outline, scene: Scene) -> bool:

@@ -274,6 +274,13 @@ def test_a_card_put_by_hand_on_one_that_lies_face_down_is_another_card():
     assert table.show(BARE).cards == ["??", "KH"]
 
 
+def test_a_twin_seen_coming_by_hand_is_a_new_card_though_it_lands_on_the_first():
+    first, spot = Thing(KING), (0.01, 0.01, 18)
+    coming = [[first, *held(it)] for it in slide(KING, LEFT, spot, 12, shutter=0.5)]
+    table = Table().show(BARE, lying(first), coming, lying(first, Thing(KING, *spot)))
+    assert table.cards == ["KH", "KH"]
+
+
 def test_a_card_that_comes_in_where_the_last_has_just_rushed_out_is_another_card():
     def there_and_back(card):
         coming = slide(card, (-1.4, 0, 0), MIDDLE, 3, size=1.1)
