@@ -9,6 +9,9 @@ import numpy as np
 from firmware_bridge.camera._pose import Picture, Pose
 from firmware_bridge.camera._recognizer import UNREAD, Sighting
 
+_LEANING = 0.6  # the confidence from which an unsure corner's guess is heard
+_MOST_DOUBT = 0.015  # of unsure corners, multiplied together
+
 
 def distinct_cards(sightings: Sequence[Sighting]) -> list[str]:
     """The different cards in a picture. One whose corners disagree is unsure."""
@@ -22,7 +25,7 @@ def distinct_cards(sightings: Sequence[Sighting]) -> list[str]:
                 s for s in sightings if s not in card_of and _third(one.pose, other.pose, s.pose)
             ]
             corners = [one, other, *rest]
-            card_of |= dict.fromkeys(corners, _agreed([corner.code for corner in corners]))
+            card_of |= dict.fromkeys(corners, _together(corners))
     return list(dict.fromkeys(card_of.get(sighting, sighting.code) for sighting in sightings))
 
 
@@ -69,6 +72,16 @@ def turn_between(one: Pose, other: Pose) -> float:
 
 def _unlikeness(code: str, other: str) -> int:
     return sum(1 if "?" in (a, b) else 3 * (a != b) for a, b in zip(code, other, strict=True))
+
+
+def _together(corners: Sequence[Sighting]) -> str:
+    """An unsure corner can still cast doubt on a sure one, or make sure with others like it."""
+    sure = [it.code for it in corners if it.code != UNREAD]
+    leaning = [it for it in corners if it.code == UNREAD and it.rank_confidence > _LEANING]
+    if sure:
+        return _agreed([*sure, *(it.guess[0] + "?" for it in leaning)])
+    doubt = math.prod(1 - it.rank_confidence for it in leaning)
+    return _agreed([it.guess for it in leaning]) if doubt < _MOST_DOUBT and leaning[1:] else UNREAD
 
 
 def _agreed(codes: Sequence[str]) -> str:

@@ -29,6 +29,7 @@ class Sighting(NamedTuple):
     y: float
     size: float  # its height, taken as twice that of the rank
     angle: float  # radians clockwise from the top of the picture to the top of the index
+    guess: str = UNREAD  # its code, had the rank been sure
 
     @property
     def pose(self) -> Pose:
@@ -99,10 +100,9 @@ class Recognizer:
         if 1 - ranks[NO_INDEX] < SURE_INDEX:
             return None
         rank, suit = ranks[: len(RANKS)].argmax(), suits.argmax()
-        code = UNREAD
-        if ranks[rank] >= self._sure_rank:
-            code = RANKS[rank] + (SUITS[suit] if suits[suit] >= SURE_SUIT else "?")
-        return Sighting(code, float(ranks[rank]), float(suits[suit]), *looks[0].pose)
+        guess = RANKS[rank] + (SUITS[suit] if suits[suit] >= SURE_SUIT else "?")
+        code = guess if ranks[rank] >= self._sure_rank else UNREAD
+        return Sighting(code, float(ranks[rank]), float(suits[suit]), *looks[0].pose, guess)
 
 
 def _same_index(one: Pose, other: Pose) -> bool:

@@ -75,19 +75,16 @@ def read(recognizer, picture, **options):
     return distinct_cards(recognizer.sight(picture, **options))
 
 
-def test_a_strange_deck_is_mostly_read_and_never_misread_whichever_way_it_lies(recognizer):
+def test_a_strange_deck_is_read_whichever_way_it_lies(recognizer):
     answers = [read(recognizer, on_table(card(code), 47 * n)) for n, code in enumerate(DECK)]
-    unread = [said for said, code in zip(answers, DECK, strict=True) if said != [code]]
-    assert all(said in ([], ["??"]) for said in unread)
-    assert len(unread) <= 8  # this typeface's 5 and J
+    assert answers == [[code] for code in DECK]
 
 
 @pytest.mark.parametrize("code", ["6S", "9S", "6D", "9D"])
 def test_one_corner_alone_tells_six_from_nine(recognizer, code):
     corner = cv2.resize(card(code)[:100, :70], None, fx=6, fy=6)
     answers = [read(recognizer, np.rot90(corner, turns), thorough=True) for turns in range(4)]
-    assert answers.count([code]) >= 3
-    assert all(said in ([code], ["??"]) for said in answers)
+    assert answers == [[code]] * 4
 
 
 def test_a_sighting_says_where_the_index_lies(recognizer):
@@ -123,10 +120,7 @@ def test_a_thorough_look_reads_a_small_card(recognizer):
     assert read(recognizer, picture, thorough=True) == ["7D"]
 
 
-TAKEN_FOR_SEVEN = pytest.mark.xfail(strict=True, reason="a limit in the model card: half a 10")
-
-
-@pytest.mark.parametrize("rank", [*"A23456789JQK", pytest.param("T", marks=TAKEN_FOR_SEVEN)])
+@pytest.mark.parametrize("rank", "A23456789TJQK")
 def test_a_smeared_or_half_covered_rank_is_never_misnamed(recognizer, rank):
     corner = on_table(card(rank + "S"))[40:200, 160:300]
     pictures = [cv2.blur(corner, smear) for smear in ((12, 1), (1, 20), (10, 10), (18, 18))]
@@ -207,6 +201,26 @@ def other_corners(top, bottom):
 )
 def test_the_corners_of_one_card_must_agree(sightings, cards):
     assert distinct_cards(sightings) == cards
+
+
+@pytest.mark.parametrize(
+    ("guesses", "confidences", "said"),
+    [
+        (("5H", "5H"), (0.9, 0.9), "5H"),
+        (("5H", "5?"), (0.9, 0.9), "5H"),
+        (("5H", "3H"), (0.9, 0.9), "??"),
+        (("5H", "5H"), (0.85, 0.85), "??"),
+    ],
+)
+def test_corners_that_are_each_nearly_sure_may_be_sure_together(guesses, confidences, said):
+    both = zip(corners("??", "??"), guesses, confidences, strict=True)
+    assert distinct_cards([it._replace(guess=g, rank_confidence=c) for it, g, c in both]) == [said]
+
+
+@pytest.mark.parametrize(("confidence", "said"), [(0.8, "??"), (0.3, "AD")])
+def test_an_unsure_corner_that_leans_to_another_rank_casts_doubt(confidence, said):
+    sure, unsure = corners("AD", "??")
+    assert distinct_cards([sure, unsure._replace(guess="KD", rank_confidence=confidence)]) == [said]
 
 
 def test_a_move_between_poses_can_be_undone():
