@@ -41,6 +41,7 @@ class Matching:
         self._all = list(tracks)
         self._tracks = [track for track in tracks if not track.under]
         self.matches: dict[Track, Match] = {}
+        self.doubles: list[Track] = []  # begun by a stray corner of a card that has a track
         # These haven't moved, whether or not the recogniser finds them this time.
         self.in_place = {track for track in self._tracks if track.is_in_place(scene)}
 
@@ -56,6 +57,8 @@ class Matching:
         free = []
         for outline in self._scene.outlines:
             holders = [track for track in self._tracks if self._lies_in(track, outline)]
+            if outline.whole and len(holders) > 1:
+                holders = self._without_doubles(holders)
             if not holders:
                 free.append(outline)
             elif len(holders) == 1 and self._is_its_own(holders[0], outline):
@@ -241,6 +244,26 @@ class Matching:
         is_there |= track.votes.named and outline.reach >= _HOLDS_MANY * track.reach
         x, y = track.centre
         return is_there and contains(outline.corners, x, y, margin=0.3 * track.reach)
+
+    def _without_doubles(self, holders: Sequence[Track]) -> list[Track]:
+        """Corners of one rank, come together within the outline of one card, are that card's."""
+        first, *later = holders
+        seen = [
+            it for track in holders if track in self.matches for it in self.matches[track].sightings
+        ]
+        is_one_card = all(track in self.matches and not track.rest for track in holders)
+        if (
+            not is_one_card
+            or len({it.code[0] for it in seen} - {"?"}) > 1
+            or any(it.reported for it in later)
+        ):
+            return list(holders)
+        self.matches[first].sightings = seen
+        for track in later:
+            del self.matches[track]
+            self._tracks.remove(track)
+            self.doubles.append(track)
+        return [first]
 
     def _is_its_own(self, track: Track, outline: Outline) -> bool:
         """Rather than that of a pile, or of two cards that touch."""

@@ -85,12 +85,17 @@ class Recognizer:
         if thorough or not sighting or "?" in sighting.code:
             nudged = [self._reader.look(picture, centred.pose.moved(*nudge)) for nudge in _NUDGES]
             sighting = self._judge([centred, *nudged])
-        if sighting and sighting.code[0] == "A" and self._may_be_four(picture, sighting.pose):
+        if sighting and sighting.guess[0] == "A" and self._may_be_another(picture, sighting.pose):
             return sighting._replace(code=UNREAD, rank_confidence=0.5)
         return sighting
 
-    def _may_be_four(self, picture: Picture, pose: Pose) -> bool:
-        """Tilt can slant a 4 into the shape of an A. Turned back, it shows as a 4 again."""
+    def _may_be_another(self, picture: Picture, pose: Pose) -> bool:
+        """The picture's edge can cut a K down to an A, and tilt can slant a 4 into one."""
+        rows, columns = picture.shape[:2]
+        sides = (pose.place(right, -0.25) for right in (-0.18, 0.18))
+        if not all(0 <= x < columns and 0 <= y < rows for x, y in sides):
+            return True
+        # Turned back, it shows as a 4 again.
         looks = (self._reader.look(picture, pose.moved(0, 0, 0, turn)) for turn in (-0.35, 0.35))
         return any(look.ranks[RANKS.index("4")] > 0.05 for look in looks)
 

@@ -25,6 +25,7 @@ _GONE_S = 0.06  # of bare felt: the third frame, at 30 a second
 _PATIENCE_S = 1.5  # with a card that lies unread
 _TURN_S = 0.5  # that a read card waits for an unread one before it
 _DOUBT_S = 0.3  # for which something that may not be a card is remembered
+_REACHES_KEPT = 5
 _CROP_PIXELS = 320
 _LYING = Reading(
     "trouble",
@@ -40,7 +41,7 @@ class Tracker:
         self._piles = Piles(self._begin)
         self._waiting: list[Track] = []  # not yet reported, in the order that they came
         self._numbers = count(1)
-        self._reaches: deque[float] = deque(maxlen=5)  # of the last cards read
+        self._reaches: deque[float] = deque(maxlen=_REACHES_KEPT)  # of the last cards read
 
     @property
     def places(self) -> list[Picture]:
@@ -84,6 +85,9 @@ class Tracker:
         matching = Matching(scene, self._piles.tracks, lambda *place: self._begin(scene, *place))
         matching.place_sightings([it for it in sightings if not self.is_known(scene, it.pose)])
         matching.place_outlines()
+        for track in matching.doubles:
+            self._piles.remove(track, scene)
+            self._waiting = [it for it in self._waiting if it is not track]
         readings: list[Reading] = []
         for track in list(self._piles.tracks):
             if track in matching.matches:
@@ -123,6 +127,8 @@ class Tracker:
             # Its turn counts from now: what it was first seen as may have been something else.
             track.number = next(self._numbers)
             self._waiting.sort(key=lambda it: it.number)
+        if track.reported and track.votes.named and track.is_measured:
+            self._reaches.append(track.reach)
         merit = sum(it.rank_confidence for it in match.sightings) + 1 / (2 + track.speed)
         if track.reported is None and merit > track.crop_merit:
             track.crop, track.crop_merit = _crop(frame, track), merit
@@ -166,7 +172,7 @@ class Tracker:
 
     def _report(self, track: Track, code: str) -> Reading:
         track.reported, track.votes.rival, crop, track.crop = code, False, track.crop, None
-        if code != UNREAD:
+        if code != UNREAD and (track.is_measured or len(self._reaches) < _REACHES_KEPT):
             self._reaches.append(track.reach)
         if self._deals_after is not None and track.first_at < self._deals_after:
             return _LYING

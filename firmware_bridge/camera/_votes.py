@@ -36,7 +36,7 @@ class Votes:
         looks = self._looks
         if looks["whole"] >= 2 or looks["sure"] >= 3 or looks["pair"] >= 2:
             return True
-        if looks["whole"] and looks["face"] >= 4:
+        if looks["sure"] and looks["face"] >= 4:
             return True
         if self.rival:
             return False

@@ -216,6 +216,15 @@ def test_suits_that_disagree_still_give_the_rank():
     assert table.show(BARE, passing(ACE), BARE).cards == ["A?"]
 
 
+def test_a_corner_misread_as_a_card_appears_is_no_second_card():
+    def askew(number, sightings):
+        if number > 7 or len(sightings) < 2:
+            return sightings
+        return [sightings[0], sightings[1]._replace(angle=sightings[1].angle + 0.7)]
+
+    assert Table(askew).show(BARE, lying(Thing(ACE)), BARE).cards == ["AS"]
+
+
 def test_a_corner_misread_later_is_no_new_card():
     def smudged(number, sightings):
         return sightings[:1] + misread(sightings[1:], "4S") if number > 14 else sightings
