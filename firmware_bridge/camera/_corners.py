@@ -15,18 +15,22 @@ _MOST_DOUBT = 0.015  # of unsure corners, multiplied together
 
 def distinct_cards(sightings: Sequence[Sighting]) -> list[str]:
     """The different cards in a picture. One whose corners disagree is unsure."""
+    cards = card_of(sightings)
+    return list(dict.fromkeys(cards.get(sighting, sighting.code) for sighting in sightings))
+
+
+def card_of(sightings: Sequence[Sighting]) -> dict[Sighting, str]:
+    """What each index's card is by all its corners, where two opposite ones show."""
     pairs = [pair for pair in combinations(sightings, 2) if opposite(pair[0].pose, pair[1].pose)]
     # Where cards overlap, a corner may fit several others: like goes with like first.
     pairs.sort(key=lambda pair: _unlikeness(pair[0].code, pair[1].code))
-    card_of: dict[Sighting, str] = {}
+    cards: dict[Sighting, str] = {}
     for one, other in pairs:
-        if one not in card_of and other not in card_of:
-            rest = [
-                s for s in sightings if s not in card_of and _third(one.pose, other.pose, s.pose)
-            ]
+        if one not in cards and other not in cards:
+            rest = [s for s in sightings if s not in cards and _third(one.pose, other.pose, s.pose)]
             corners = [one, other, *rest]
-            card_of |= dict.fromkeys(corners, _together(corners))
-    return list(dict.fromkeys(card_of.get(sighting, sighting.code) for sighting in sightings))
+            cards |= dict.fromkeys(corners, _together(corners))
+    return cards
 
 
 def agree(code: str, other: str) -> bool:
@@ -59,6 +63,8 @@ def diagonal(poses: Sequence[Pose]) -> tuple[Pose, Pose] | None:
 
 def centre_of(pose: Pose, *others: Pose) -> Picture:
     """Roughly where the middle of a card is. A lone corner is taken for a top left one."""
+    if across := diagonal([pose, *others]):
+        return np.array(np.mean([corner[:2] for corner in across], axis=0))
     for other in others:
         if turn_between(pose, other) < 1:  # the two along one end
             right, _ = pose.offset(other.x, other.y)

@@ -8,7 +8,14 @@ from typing import TypeVar
 import numpy as np
 
 from firmware_bridge.camera._below import is_from_below
-from firmware_bridge.camera._corners import agree, centre_of, diagonal, same_card, turn_between
+from firmware_bridge.camera._corners import (
+    agree,
+    card_of,
+    centre_of,
+    diagonal,
+    same_card,
+    turn_between,
+)
 from firmware_bridge.camera._felt import Scene
 from firmware_bridge.camera._outlines import Outline, contains
 from firmware_bridge.camera._pose import Picture, Pose
@@ -46,7 +53,13 @@ class Matching:
         self.in_place = {track for track in self._tracks if track.is_in_place(scene)}
 
     def place_sightings(self, sightings: Sequence[Sighting]) -> None:
-        if not self._scene.still:
+        if self._scene.still:
+            cards = card_of(sightings)
+            sightings = [
+                it._replace(code=it.guess) if cards.get(it) == it.guess != UNREAD else it
+                for it in sightings
+            ]
+        else:
             sightings = [_doubted(it, sightings) for it in sightings]
         named = [it for it in sightings if it.code != UNREAD]
         self._place([it for it in named if not is_from_below(self._scene, self._all, it, named)])
@@ -151,7 +164,8 @@ class Matching:
             scene
         ):  # it may have been turned over, too
             return _ARRIVING + self._stray(track, move, leeway=0.6) / 4
-        if track.has_new_face(scene) or math.hypot(*move) > 0.8 * track.reach:
+        was_there = track.rest is not None and track.rest.shows(scene, pose)
+        if math.hypot(*move) > 0.8 * track.reach or (track.has_new_face(scene) and not was_there):
             return _NEVER  # another card is laid on it
         return _OTHER_CORNER
 

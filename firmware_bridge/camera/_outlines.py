@@ -9,7 +9,7 @@ import numpy as np
 from firmware_bridge.camera._pose import Picture
 
 SMALLEST = 0.008  # of the picture's area
-_SPECK = np.ones((3, 3), np.uint8)
+_SPECK, _FLECK = np.ones((3, 3), np.uint8), np.ones((5, 5), np.uint8)
 
 
 class Outline(NamedTuple):
@@ -70,8 +70,8 @@ def outlines_of(patch: Picture, picture: Picture, skin: Picture) -> list[Outline
     entire = _outline(patch, picture, skin, least_fill=0.9)
     if entire is not None and entire.sure:
         return [entire]
-    # Red ink has specks of that colour, and a hand has a fringe that is not of it.
-    hand = cv2.dilate(cv2.morphologyEx(skin, cv2.MORPH_OPEN, _SPECK), _SPECK) | skin
+    # A court card has flecks of that colour, and a hand has a fringe that is not of it.
+    hand = cv2.dilate(cv2.morphologyEx(skin, cv2.MORPH_OPEN, _FLECK), _FLECK)
     rest = cv2.morphologyEx(cv2.subtract(filled(patch, picture), hand), cv2.MORPH_OPEN, _SPECK)
     parts = (_outline(part, picture, skin, least_fill=0.68) for part in contours_in(rest))
     found = [outline for outline in parts if outline is not None]

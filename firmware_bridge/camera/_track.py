@@ -228,7 +228,7 @@ class Track:
         if outline is not None:
             return travel if self._outline is not None else outline.centre - self.centre
         if not self.corners:
-            return np.subtract(centre_of(poses[0]), self.centre)
+            return np.subtract(centre_of(*poses), self.centre)
         if self.is_in_place(scene):
             return np.zeros(2)
         self.moved_at = scene.at  # though there is no telling how far

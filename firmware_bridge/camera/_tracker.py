@@ -139,13 +139,13 @@ class Tracker:
             yield Reading("repeat", track.reported)  # it was moved, or its twin was laid on it
 
     def _judged_by_size(self, scene: Scene) -> Scene:
-        """Once the size of a card is known, a cuff can't pass for one, and most of a face can."""
+        """Once the size of a card is known, a chip can't pass for one, and most of a face can."""
         card = self._card_area(scene)
 
         def judged(outline: Outline) -> Outline:
             if outline.area < 0.4 * card:
-                return outline._replace(whole=False, sure=False)
-            is_most = outline.cut and outline.face_up and 0 < 0.7 * card < outline.area < 1.4 * card
+                return outline._replace(whole=False, face_up=False, sure=False)
+            is_most = outline.face_up and 0 < 0.7 * card < outline.area < 1.4 * card
             return outline._replace(sure=outline.sure or is_most)
 
         return replace(scene, outlines=[judged(it) for it in scene.outlines])

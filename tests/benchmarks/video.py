@@ -3,13 +3,12 @@
 The videos are composed: cards cut from real photographs move over a rendered felt, with motion
 blur, hands, chips, twins and pauses, at up to three cards a second. They are 1280x720 MPEG-4 at 30
 frames a second, and are not footage of a real shoe. DEALER_ASSIST_PHOTOS names the photographs, as
-for the photos benchmark. A number after the command changes how many cards are dealt. The videos
-are kept in dealer-assist-composed, in the temporary folder: delete it to compose them afresh.
+for the photos benchmark. DEALER_ASSIST_SEED deals other videos. They are kept in
+dealer-assist-composed, in the temporary folder: delete it to compose them afresh.
 """
 
 import csv
 import os
-import sys
 import tempfile
 import time
 from collections import Counter
@@ -25,6 +24,7 @@ from tests.firmware_bridge.camera.films import GREEN, RATE, Card, Film, Thing, f
 DECKS = "predrag", "guillex7", "bidly"  # the folders with a whole deck, a card to a picture
 WAYS = "passing", "pausing", "piling", "cutting"
 FELTS = GREEN, (120, 70, 25), (45, 35, 115), GREEN, (62, 58, 56)
+CARDS = 168  # in a video, which makes 2,016 in all
 SIZE = 1280, 720
 CACHE = Path(tempfile.gettempdir(), "dealer-assist-composed")
 FAULTS = "wrong rank", "wrong suit", "missed", "extra", "??", "rank only"
@@ -128,18 +128,18 @@ def report(name, tally):
     )
 
 
-def main(cards=2016) -> None:
+def main() -> None:
     if not (folder := os.environ.get("DEALER_ASSIST_PHOTOS")):
         print("Skipped: set DEALER_ASSIST_PHOTOS to a folder of photographs with labels.csv.")
         return
     decks = {name: load_deck(Path(folder), name) for name in DECKS}
-    count = -(-cards // (len(WAYS) * len(DECKS)))
+    first_seed = int(os.environ.get("DEALER_ASSIST_SEED", 0))
     tallies = {name: Counter() for name in (*WAYS, *DECKS, "all")}
     print("Composed video. Target: no wrong rank, none missed, none extra, at most 0.5% ??")
     print("A face-down card is right as ??. Speed is CPU time with decoding; target 30")
     for w, way in enumerate(WAYS):
         for d, (name, deck) in enumerate(decks.items()):
-            measured = measure(*compose(deck, way, count, seed=w * len(DECKS) + d))
+            measured = measure(*compose(deck, way, CARDS, first_seed + w * len(DECKS) + d))
             for tally in tallies[way], tallies[name], tallies["all"]:
                 tally.update(measured)
         report(way, tallies[way])
@@ -147,7 +147,9 @@ def main(cards=2016) -> None:
         report(name, tallies[name])
     print("Beyond the target: passing at 5 to 10 ms, not 1 to 2.5; and piles that are disturbed")
     for way in ("smearing", "fiddling"):
-        videos = (compose(deck, way, 30, seed) for seed, deck in enumerate(decks.values()))
+        videos = (
+            compose(deck, way, 30, seed) for seed, deck in enumerate(decks.values(), first_seed)
+        )
         report(way, sum((measure(*video) for video in videos), Counter()))
     card = decks[DECKS[0]][0]
     still = measure([card.code], record("still", [[Thing(card)]] * 30 * RATE, seed=0))
@@ -156,4 +158,4 @@ def main(cards=2016) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()
