@@ -50,7 +50,7 @@ def main() -> None:
         state = room.api.get("/api/v1/tables/camera")
     _report(alone, busy)
     print(f"the video, of {_SECONDS} s, had ended {busy.ended - room.began:.1f} s after start-up")
-    print(f"its table reached round {state['round']['round']} of {3 * _SECONDS // 2}")
+    print(f"its table dealt {state['round']['round'] - 1} rounds of {3 * _SECONDS // 2}")
 
 
 @contextmanager
