@@ -54,11 +54,7 @@ class Matching:
 
     def place_sightings(self, sightings: Sequence[Sighting]) -> None:
         if self._scene.still:
-            cards = card_of(sightings)
-            sightings = [
-                it._replace(code=it.guess) if cards.get(it) == it.guess != UNREAD else it
-                for it in sightings
-            ]
+            sightings = _bettered(sightings)
         else:
             sightings = [_doubted(it, sightings) for it in sightings]
         named = [it for it in sightings if it.code != UNREAD]
@@ -141,10 +137,8 @@ class Matching:
         scene = self._scene
         known = [corner.pose for corner in track.corners if corner.picture is not None]
         # No felt shows when a card slides off a pile, so there a step may be its own.
-        is_alone = not track.approached or (
-            track.touched and not (track.rest and track.rest.saw_another)
-        )
-        may_have_moved = track.may_have_left(scene) or is_alone
+        was_handled = track.touched and not (track.rest and track.rest.saw_another)
+        may_have_moved = track.may_have_left(scene) or was_handled or not track.approached
         is_undisturbed = known and not may_have_moved
         if track in self.in_place or is_undisturbed:  # so this is another corner, or its twin's
             is_its = track.may_hold(pose) and all(same_card(corner, pose) for corner in known)
@@ -160,9 +154,7 @@ class Matching:
         scene, move = self._scene, centre_of(pose) - track.centre
         if scene.at - track.seen_at > _TURNING_OVER_S:
             return _NEVER
-        if track not in self.in_place and track.may_have_left(
-            scene
-        ):  # it may have been turned over, too
+        if track not in self.in_place and track.may_have_left(scene):  # or been turned over
             return _ARRIVING + self._stray(track, move, leeway=0.6) / 4
         was_there = track.rest is not None and track.rest.shows(scene, pose)
         if math.hypot(*move) > 0.8 * track.reach or (track.has_new_face(scene) and not was_there):
@@ -261,16 +253,11 @@ class Matching:
 
     def _without_doubles(self, holders: Sequence[Track]) -> list[Track]:
         """Corners of one rank, come together within the outline of one card, are that card's."""
+        if any(track.rest or track not in self.matches for track in holders):
+            return list(holders)
         first, *later = holders
-        seen = [
-            it for track in holders if track in self.matches for it in self.matches[track].sightings
-        ]
-        is_one_card = all(track in self.matches and not track.rest for track in holders)
-        if (
-            not is_one_card
-            or len({it.code[0] for it in seen} - {"?"}) > 1
-            or any(it.reported for it in later)
-        ):
+        seen = [it for track in holders for it in self.matches[track].sightings]
+        if len({it.code[0] for it in seen} - {"?"}) > 1 or any(it.reported for it in later):
             return list(holders)
         self.matches[first].sightings = seen
         for track in later:
@@ -306,6 +293,15 @@ class Matching:
 
     def _match(self, track: Track) -> Match:
         return self.matches.setdefault(track, Match())
+
+
+def _bettered(sightings: Sequence[Sighting]) -> list[Sighting]:
+    """With its guess for each unsure corner that the card's other corners bear out."""
+    cards = card_of(sightings)
+    return [
+        it._replace(code=it.guess) if cards.get(it) == it.guess != UNREAD else it
+        for it in sightings
+    ]
 
 
 def _doubted(sighting: Sighting, others: Sequence[Sighting]) -> Sighting:

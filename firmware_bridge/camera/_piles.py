@@ -84,9 +84,7 @@ class Piles:
             and not other.under
             and _apart(track, other) < (1.5 if other.rest else 3)
         ]
-        if any(
-            other.rest or (other.votes.is_card and other.seen_at == scene.at) for other in later
-        ):
+        if any(it.rest or (it.votes.is_card and it.seen_at == scene.at) for it in later):
             track.come_to_rest(scene)  # a card that is known has come to overlap it
             return
         # It may have been seen on its way.

@@ -140,10 +140,10 @@ class Track:
         return self.rest is not None and self.rest.has_new_face(scene)
 
     def has_hand_on(self, scene: Scene) -> bool:
+        if self.rest:
+            return self.rest.has_hand_on(scene)
         x, y = self.centre
-        return (
-            self.rest.has_hand_on(scene) if self.rest else scene.hand(x, y, 0.7 * self.reach) > 0.2
-        )
+        return scene.hand(x, y, 0.7 * self.reach) > 0.2
 
     def keep_watch(self, scene: Scene) -> None:
         """Until another card can have come to it, whatever changes there is this one."""
