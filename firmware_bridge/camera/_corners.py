@@ -33,6 +33,12 @@ def card_of(sightings: Sequence[Sighting]) -> dict[Sighting, str]:
     return cards
 
 
+def is_contradicted(sighting: Sighting, others: Sequence[Sighting]) -> bool:
+    """Whether the only corner across from it, though unsure, leans to another rank."""
+    across = [it for it in others if opposite(sighting.pose, it.pose)]
+    return [it.code for it in across] == [UNREAD] and _together([sighting, *across]) == UNREAD
+
+
 def agree(code: str, other: str) -> bool:
     return all("?" in pair or pair[0] == pair[1] for pair in zip(code, other, strict=True))
 

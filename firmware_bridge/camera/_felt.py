@@ -156,7 +156,8 @@ class Felt:
                 for place in cards
             )
             # When the lamps change, the whole table is one patch, cards and all.
-            settled = still_s > _SETTLE_S and (not holds_card or share(area) > 0.6)
+            may_settle = not holds_card and share(area & skin) < share(area) / 2  # a hand will lift
+            settled = still_s > _SETTLE_S and (may_settle or share(area) > 0.6)
             if settled or self._has_left(area, picture):
                 cv2.copyTo(picture, cv2.dilate(area, _EDGE), self._felt)
                 covered &= ~area
@@ -173,7 +174,7 @@ class Felt:
         felt = self._felt
         if share(different) > 0.1:  # perhaps the camera has changed its exposure
             ratios = (picture[::6, ::6] + 4.0) / (felt[::6, ::6] + 4.0)
-            gain = np.median(ratios.reshape(-1, 3), axis=0).clip(0.5, 2)
+            gain = np.median(ratios.reshape(-1, 3), axis=0).clip(0.1, 10)
             relit = cv2.transform(felt, np.diag(gain))
             if share(again := differing(picture, relit)) < min(share(different), 0.5):
                 felt, different = relit, again

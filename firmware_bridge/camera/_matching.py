@@ -13,6 +13,7 @@ from firmware_bridge.camera._corners import (
     card_of,
     centre_of,
     diagonal,
+    is_contradicted,
     same_card,
     turn_between,
 )
@@ -57,7 +58,7 @@ class Matching:
             sightings = _bettered(sightings)
         else:
             sightings = [_doubted(it, sightings) for it in sightings]
-        named = [it for it in sightings if it.code != UNREAD]
+        named = [it for it in sightings if it.code != UNREAD and not is_contradicted(it, sightings)]
         self._place([it for it in named if not is_from_below(self._scene, self._all, it, named)])
         # An unread index may be just a pip. It counts only where nothing better shows a card.
         self._place([it for it in sightings if it.code == UNREAD and self._is_alone(it.pose)])

@@ -100,7 +100,7 @@ class Piles:
             self.tracks = [it for it in self.tracks if it not in pile]
         for track in self.tracks:
             if track.under is top:
-                track.under, track.seen_at = None, scene.at
+                track.under, track.was_covered, track.seen_at = None, True, scene.at
 
     def _beneath(self, top: Track) -> list[Track]:
         return [it for it in self.tracks if it.under and it.top is top]

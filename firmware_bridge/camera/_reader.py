@@ -32,6 +32,8 @@ _FAILED = Reading(
     "A picture couldn't be read, and a card may be missing. Check the felt.",
     "camera-failed",
 )
+_BLACK = 8  # levels of 255; no felt is as dark, with a sensor's noise
+_LONGEST_BLACK_S, _BLACK_OUT_S = 0.5, 2  # before a card may have been missed; before it is offline
 _AIMING_LAPSES_S = 3
 _MOST_DROPS = 3  # with no steady spell between; to report every further one would flood the journal
 _STEADY_S = 30
@@ -71,6 +73,7 @@ class CameraReader:
         self._drops = 0
         self._steady_since: float | None = None
         self._has_failed = False
+        self._black_since: float | None = None
         self._newest: tuple[Frame, Region | None, Sequence[Sighting]] | None = None
 
     def run(self, deliver: Deliver) -> None:
@@ -135,6 +138,11 @@ class CameraReader:
 
     def _frame(self, frame: Frame) -> list[Reading]:
         region, aiming = self._region, self._clock() < self._aiming_until
+        if self._feed.is_live and not aiming and frame.picture[::8, ::8].max() < _BLACK:
+            return self._black_frame(frame)
+        if self._black_since is not None:
+            was_long = frame.at - self._black_since > _LONGEST_BLACK_S and bool(self._watcher)
+            frame, self._black_since = frame._replace(after_gap=frame.after_gap or was_long), None
         framing = frame.picture.shape, region, aiming  # aiming moves the camera to other felt
         readings: list[Reading] = []
         if self._watcher is None or framing != self._framing:
@@ -156,6 +164,16 @@ class CameraReader:
         self._feed.stride = watcher.stride
         self._newest = frame, region, watcher.sightings
         return readings if aiming else readings + seen
+
+    def _black_frame(self, frame: Frame) -> list[Reading]:
+        """A camera that is starting, or a glitch. As felt, it would end every card in view."""
+        if self._black_since is None:
+            self._black_since = frame.at
+        if frame.at - self._black_since > _BLACK_OUT_S:
+            return self._fault(
+                Fault("The camera's picture is black. Check its lens and the light.")
+            )
+        return []
 
     def _holds(self, frame: Frame) -> bool:
         """A camera that keeps dropping is read at once; only the word that it is back waits."""

@@ -52,6 +52,7 @@ class Track:
         self.rest: Rest | None = None
         self.approached = True  # by what may be another card, since it last came to rest
         self.under: Track | None = None
+        self.was_covered = False  # so what is read there later may be the card that lay on it
         self.laid: Picture | None = None  # where it came to rest on other cards
         self.carries: set[str] = set()  # the cards under it, which may be swept with it
 

@@ -132,7 +132,8 @@ class Tracker:
         merit = sum(it.rank_confidence for it in match.sightings) + 1 / (2 + track.speed)
         if track.reported is None and merit > track.crop_merit:
             track.crop, track.crop_merit = _crop(frame, track), merit
-        if track.reported == UNREAD and (code := track.votes.code(_SURE_FRAMES)) != UNREAD:
+        code = track.votes.code(_SURE_FRAMES)
+        if track.reported == UNREAD and code != UNREAD and not track.was_covered:
             track.reported = code
             yield Reading("value", code, ref=track.number)
         elif track.reported and may_be_covered and track.speed and match.sightings:

@@ -185,6 +185,17 @@ def test_frames_that_cannot_be_read_are_trouble_and_do_not_flood_the_log(caplog)
     assert len(caplog.records) == 1
 
 
+@pytest.mark.parametrize(
+    ("black", "then"),
+    [(4, []), (20, ["trouble"]), (70, ["offline", "online", "trouble"])],
+)
+def test_black_frames_double_no_card_and_many_are_told_of(black, then):
+    felt, king, heard = FILM.frame([]), picture_of("KH"), []
+    pictures = [*[felt * 0] * 4, *[felt] * 6, *[king] * 6, *[felt * 0] * black, *[king] * 6]
+    CameraReader(Script(Frame(it, n / 30, 0) for n, it in enumerate(pictures))).run(heard.extend)
+    assert [reading.kind for reading in heard] == ["online", "card", *then]
+
+
 def test_the_felt_is_learnt_afresh_after_the_camera_has_been_aimed():
     elsewhere, heard = Film(640, 360, (120, 70, 25), 3), []
     before = [FILM.frame([])] * 3 + [FILM.frame([]) // 6] * 10

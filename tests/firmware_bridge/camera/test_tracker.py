@@ -178,6 +178,28 @@ def test_hands_chips_and_changes_of_light_are_no_cards():
     assert Table().show(BARE, hand_over(), *chips, BARE * 10, spoil=lamps).readings == []
 
 
+def test_no_card_is_lost_after_a_camera_that_started_dark():
+    def warming(number, frame):
+        return cv2.convertScaleAbs(frame, alpha=0.3 if number < 4 else 1)
+
+    shown = (it for card in (KING, KING, face_down()) for it in (lying(Thing(card)), BARE))
+    assert Table().show(BARE, BARE, *shown, spoil=warming).cards == ["KH", "KH", "??"]
+
+
+def test_a_card_is_read_that_a_hand_uncovers_after_a_long_rest():
+    hand = Thing("hand", 0, -0.6, size=0.6)
+    table = Table().show(BARE, lying(hand, frames=6 * RATE), lying(Thing(KING, size=0.4)))
+    assert table.cards == ["KH"]
+
+
+def test_a_corner_is_not_believed_against_one_that_leans_to_another_rank():
+    def leaning(_, sightings):
+        unsure = {"code": "??", "guess": "4S", "rank_confidence": 0.9}
+        return sightings[:1] + [it._replace(**unsure) for it in sightings[1:]]
+
+    assert Table(leaning).show(BARE, lying(Thing(ACE)), BARE).cards == ["??"]
+
+
 def test_a_chip_put_on_a_card_is_no_card():
     table = Table().show(BARE, lying(Thing(ACE)), lying(Thing(ACE), Thing("chip"), frames=60))
     assert table.cards == ["AS"]
