@@ -217,9 +217,9 @@ class Matching:
         across = diagonal([it.pose for it in self.matches[track].sightings])
         if not across or track.rest:
             return False
-        near, far = (pose[:2] for pose in across)
-        spoke = math.dist(sighting.pose[:2], np.add(near, far) / 2)
-        return 0.8 < 2 * spoke / math.dist(near, far) < 1.2
+        near, far = across
+        spoke = math.dist(sighting.pose[:2], centre_of(near, far))
+        return 0.8 < 2 * spoke / math.dist(near[:2], far[:2]) < 1.2
 
     def _goes_with(self, track: Track, sighting: Sighting) -> bool:
         """Whether it is another corner of a card found in this frame, if perhaps misread."""

@@ -167,7 +167,7 @@ class Track:
         self._outline = outline
         if across := diagonal(poses):
             near, far = across
-            self.centre = np.add(near[:2], far[:2]) / 2
+            self.centre = centre_of(near, far)
             self.reach = (math.dist(near[:2], far[:2]) + far.size) / 2
         elif outline is not None and (outline.whole or (outline.sure and not self.votes.named)):
             self.centre = outline.centre

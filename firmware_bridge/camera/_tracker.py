@@ -10,11 +10,12 @@ import cv2
 import numpy as np
 
 from firmware_bridge._reading import Reading
+from firmware_bridge.camera._closeup import IsKnown
 from firmware_bridge.camera._felt import Scene
 from firmware_bridge.camera._matching import Match, Matching
 from firmware_bridge.camera._outlines import Outline, contains
 from firmware_bridge.camera._piles import Piles
-from firmware_bridge.camera._pose import Picture, Pose
+from firmware_bridge.camera._pose import Picture
 from firmware_bridge.camera._recognizer import UNREAD, Sighting
 from firmware_bridge.camera._track import Track
 
@@ -62,12 +63,14 @@ class Tracker:
             return int(np.count_nonzero(scene.covered > scene.skin)) * scene.shrink**2 < sliver
         return all(any(_is_outline_of(track, it, scene) for track in read) for it in outlines)
 
-    def is_known(self, scene: Scene, pose: Pose) -> bool:
-        """Whether an index lay just so before any card came that is still to be reported."""
-        unreported = [it.first_at for it in self._waiting if it.votes.is_card or it.corners]
-        rests = [it.rest for it in self._piles.tracks if it.rest and it.is_read_here]
-        earlier = [it for it in rests if it.scene.at < min(unreported, default=math.inf)]
-        return bool(earlier) and max(earlier, key=lambda it: it.scene.at).shows(scene, pose)
+    def known_in(self, scene: Scene) -> IsKnown:
+        """Tells whether an index lay just so before any card came that is still to be reported."""
+        unreported = (it.first_at for it in self._waiting if it.votes.is_card or it.corners)
+        came_at = min(unreported, default=math.inf)
+        rests = (it.rest for it in self._piles.tracks if it.rest and it.is_read_here)
+        earlier = (it for it in rests if it.scene.at < came_at)
+        latest = max(earlier, key=lambda it: it.scene.at, default=None)
+        return lambda pose: latest is not None and latest.shows(scene, pose)
 
     def _card_area(self, scene: Scene) -> float:
         """Or the picture's, if that is less. Zero until a card has been read."""
@@ -83,7 +86,8 @@ class Tracker:
             if track.has_made_way(scene):
                 self._piles.remove(track, scene)
         matching = Matching(scene, self._piles.tracks, lambda *place: self._begin(scene, *place))
-        matching.place_sightings([it for it in sightings if not self.is_known(scene, it.pose)])
+        is_known = self.known_in(scene)
+        matching.place_sightings([it for it in sightings if not is_known(it.pose)])
         matching.place_outlines()
         for track in matching.doubles:
             self._piles.remove(track, scene)

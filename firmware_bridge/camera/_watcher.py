@@ -1,7 +1,6 @@
 """Frames in, readings out. Spends time on a frame only if something is happening in it."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import cv2
 
@@ -51,7 +50,7 @@ class Watcher:
             self._looks_left -= 1
             self._looks += 1
             if self._looks % _SPARING == 0 or not self.tracker.knows(self._scene):
-                is_known = partial(self.tracker.is_known, self._scene)
+                is_known = self.tracker.known_in(self._scene)
                 sightings = self._look(frame, self._scene, is_known)
                 self.sightings = [*sightings, *(it for it in self.sightings if is_known(it.pose))]
         return self.tracker.step(frame, self._scene, sightings)
