@@ -16,7 +16,7 @@ import click
 import cv2
 import torch
 
-from firmware_bridge.camera._networks import MODELS
+from firmware_bridge.camera.recognition._networks import MODELS
 from training import _artwork, _false_alarms, _finding, _reading, _sources
 from training._chance import Chance
 from training._finding import FINDER

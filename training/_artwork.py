@@ -10,7 +10,7 @@ import numpy as np
 import resvg_py
 from PIL import Image, ImageDraw, ImageFont
 
-from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._picture import Picture
 from training._masks import fit, trim
 
 RANKS = "A23456789TJQK"

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._picture import Picture
 from training._chance import Chance
 
 

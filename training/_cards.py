@@ -6,7 +6,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from firmware_bridge.camera._pose import Picture, Pose
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._pose import Pose
 from training._artwork import LETTERS, RANKS, Artwork
 from training._chance import Chance, Colour
 from training._glyphs import line_of_text, rank_glyph

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from firmware_bridge.camera._networks import NO_INDEX, Finder, IndexReader
-from firmware_bridge.camera._pose import Pose
+from firmware_bridge.camera.recognition._networks import NO_INDEX, Finder, IndexReader
+from firmware_bridge.camera.recognition._pose import Pose
 from training import _tables
 from training._artwork import Artwork
 from training._cards import HEIGHT, any_card

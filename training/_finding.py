@@ -8,8 +8,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from firmware_bridge.camera._networks import CELL, LARGEST, SMALLEST, USUAL, finder_input
-from firmware_bridge.camera._pose import Picture, Pose
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._networks import (
+    CELL,
+    LARGEST,
+    SMALLEST,
+    USUAL,
+    finder_input,
+)
+from firmware_bridge.camera.recognition._pose import Pose
 from training import _tables
 from training._artwork import Artwork
 from training._cards import HEIGHT, any_card

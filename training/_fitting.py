@@ -10,7 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from firmware_bridge.camera._pose import CROP_HEIGHT, CROP_WIDTH, Picture
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._pose import CROP_HEIGHT, CROP_WIDTH
 from training._artwork import Artwork
 from training._chance import Chance
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._picture import Picture
 from training._chance import Colour
 
 SHIFT = 4  # OpenCV draws with this many binary places

@@ -9,8 +9,15 @@ import numpy as np
 from torch import Tensor, nn
 from torch.nn import functional
 
-from firmware_bridge.camera._networks import ILLEGIBLE, NO_INDEX, RANKS, SUITS, reader_input
-from firmware_bridge.camera._pose import CROP_HEIGHT, CROP_WIDTH, Picture, Pose, straighten
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._networks import (
+    ILLEGIBLE,
+    NO_INDEX,
+    RANKS,
+    SUITS,
+    reader_input,
+)
+from firmware_bridge.camera.recognition._pose import CROP_HEIGHT, CROP_WIDTH, Pose, straighten
 from training import _tables
 from training._artwork import Artwork
 from training._camera import streak

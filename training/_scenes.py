@@ -7,7 +7,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from firmware_bridge.camera._pose import BEYOND, Picture, Pose
+from firmware_bridge.camera._picture import BEYOND, Picture
+from firmware_bridge.camera.recognition._pose import Pose
 from training import _tables
 from training._camera import compress, photograph
 from training._cards import Card

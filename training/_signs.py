@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._picture import Picture
 from training._artwork import Artwork
 from training._chance import Chance
 from training._masks import SHIFT, subpixel, trim

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 import cv2
 
-from firmware_bridge.camera._recognizer import Recognizer
+from firmware_bridge.camera.recognition._recognizer import Recognizer
 from training._chance import Chance
 from training._reading import READER
 

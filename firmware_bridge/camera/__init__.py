@@ -1,10 +1,10 @@
 """Cards read by camera: frames in, readings out. Importing this loads OpenCV."""
 
 from firmware_bridge.camera._emulated import EmulatedCamera
-from firmware_bridge.camera._files import is_video
 from firmware_bridge.camera._reader import CameraReader
 from firmware_bridge.camera._recordings import PictureReader, read_video
-from firmware_bridge.camera._region import Region
+from firmware_bridge.camera.capture._files import is_video
+from firmware_bridge.camera.capture._region import Region
 
 __all__ = [
     "CameraReader",

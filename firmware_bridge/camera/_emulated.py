@@ -11,9 +11,9 @@ import numpy as np
 from firmware_bridge._codes import DECK
 from firmware_bridge._reading import ReaderError
 from firmware_bridge.camera._faces import HEIGHT, WIDTH, card_face
-from firmware_bridge.camera._feed import Frame
-from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._picture import Picture
 from firmware_bridge.camera._reader import CameraReader
+from firmware_bridge.camera.capture._feed import Frame
 
 _SIZE = 800, 450
 _RATE = 30

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._picture import Picture
 
 WIDTH, HEIGHT = 250, 350
 _FINE = 3  # drawn this much larger and then reduced, for smooth edges

@@ -8,15 +8,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from firmware_bridge._reading import Deliver, Reading
-from firmware_bridge.camera._closeup import Sight
-from firmware_bridge.camera._corners import distinct_cards
-from firmware_bridge.camera._feed import Fault, Feed, Frame, feed_for
-from firmware_bridge.camera._light import picture_warnings
-from firmware_bridge.camera._recognizer import Recognizer, Sighting
-from firmware_bridge.camera._recordings import annotate
-from firmware_bridge.camera._region import Region, check_region, load_region, save_region, within
-from firmware_bridge.camera._tracker import jpeg
-from firmware_bridge.camera._watcher import Watcher
+from firmware_bridge.camera._picture import jpeg
+from firmware_bridge.camera.capture._feed import Fault, Feed, Frame, feed_for
+from firmware_bridge.camera.capture._region import (
+    Region,
+    check_region,
+    load_region,
+    save_region,
+    within,
+)
+from firmware_bridge.camera.recognition._corners import distinct_cards
+from firmware_bridge.camera.recognition._light import picture_warnings
+from firmware_bridge.camera.recognition._marks import annotate
+from firmware_bridge.camera.recognition._recognizer import Recognizer, Sighting
+from firmware_bridge.camera.spots._closeup import Sight
+from firmware_bridge.camera.spots._watcher import Watcher
 
 _log = logging.getLogger(__name__)
 
@@ -154,7 +160,7 @@ class CameraReader:
         watcher = self._watcher
         if self._holds(frame) or aiming or self._state == _AIMING:
             readings += self._become(_AIMING if aiming else _ONLINE)
-        watcher.tracker.burns_read = self._burns_read
+        watcher.burns_read = self._burns_read
         try:
             seen = [_GAP] * frame.after_gap + watcher.watch(within(frame.picture, region), frame.at)
         except Exception:  # no picture, however odd, may end the reader
@@ -184,7 +190,7 @@ class CameraReader:
         return self._drops < _MOST_DROPS
 
     def _settle(self) -> list[Reading]:
-        readings = self._watcher.tracker.settle() if self._watcher else []
+        readings = self._watcher.settle() if self._watcher else []
         return [] if self._state == _AIMING else readings
 
     def _become(self, state: Reading) -> list[Reading]:

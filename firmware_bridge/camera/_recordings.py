@@ -2,23 +2,19 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-
 from firmware_bridge._reading import ReaderError, Reading
-from firmware_bridge.camera._corners import distinct_cards
-from firmware_bridge.camera._files import Video, read_picture
-from firmware_bridge.camera._pose import Picture
-from firmware_bridge.camera._recognizer import Recognizer, Sighting
-from firmware_bridge.camera._region import Region, check_region, within
-from firmware_bridge.camera._tracker import jpeg
-from firmware_bridge.camera._watcher import Watcher
+from firmware_bridge.camera._picture import Picture, jpeg
+from firmware_bridge.camera.capture._files import Video, read_picture
+from firmware_bridge.camera.capture._region import Region, check_region, within
+from firmware_bridge.camera.recognition._corners import distinct_cards
+from firmware_bridge.camera.recognition._marks import annotate
+from firmware_bridge.camera.recognition._recognizer import Recognizer, Sighting
+from firmware_bridge.camera.spots._watcher import Watcher
 
-_SURE, _UNSURE = (60, 170, 0), (0, 130, 255)
 _VALUE_WAIT_S = 60
 
 
@@ -47,25 +43,6 @@ class PictureReader:
         return Still(distinct_cards(sightings), picture, sightings)
 
 
-def annotate(picture: Picture, sightings: Sequence[Sighting]) -> Picture:
-    """A copy, with each index boxed and named."""
-    marked = picture.copy()
-    zoom = max(max(picture.shape) / 1100, 0.5)
-    line = max(round(2 * zoom), 1)
-    for sighting in sightings:
-        colour = _UNSURE if "?" in sighting.code else _SURE
-        corners = (-0.4, -0.6), (0.4, -0.6), (0.4, 0.6), (-0.4, 0.6)
-        box = np.array([sighting.pose.place(*corner) for corner in corners], np.int32)
-        cv2.polylines(marked, [box], True, colour, line, cv2.LINE_AA)
-        (width, height), _ = cv2.getTextSize(sighting.code, cv2.FONT_HERSHEY_SIMPLEX, zoom, line)
-        x = min(max(int(box[:, 0].max()) + 4, 0), picture.shape[1] - width - 8)
-        y = min(max(int(sighting.y), height + 8), picture.shape[0] - 8)
-        cv2.rectangle(marked, (x, y - height - 6), (x + width + 8, y + 6), colour, cv2.FILLED)
-        font, white = cv2.FONT_HERSHEY_SIMPLEX, (255, 255, 255)
-        cv2.putText(marked, sighting.code, (x + 4, y), font, zoom, white, line, cv2.LINE_AA)
-    return marked
-
-
 def read_video(
     path: Path,
     *,
@@ -88,7 +65,7 @@ def read_video(
                 progress(number + 1, video.length)
         except ReaderError as error:
             failure = error
-    yield from order.take(watcher.tracker.finish(), math.inf)
+    yield from order.take(watcher.finish(), math.inf)
     if failure:
         raise failure
 

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import cv2
 
-from firmware_bridge.camera._corners import distinct_cards
-from firmware_bridge.camera._recognizer import Recognizer
+from firmware_bridge.camera.recognition._corners import distinct_cards
+from firmware_bridge.camera.recognition._recognizer import Recognizer
 
 BASELINE = "template matching: 32.1% right, 2.9% wrong, 65.0% no answer"
 TARGETS = "99% right in clear view, 90% in edje-tf, and no wrong rank in any picture"

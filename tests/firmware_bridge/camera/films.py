@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from firmware_bridge.camera._faces import HEIGHT, WIDTH, card_face
-from firmware_bridge.camera._recognizer import Sighting
+from firmware_bridge.camera.recognition._recognizer import Sighting
 
 RATE = 30
 GREEN = (62, 104, 24)

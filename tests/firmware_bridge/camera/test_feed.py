@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from firmware_bridge import ReaderError
-from firmware_bridge.camera import _feed
-from firmware_bridge.camera._feed import Fault, Frame, LiveFeed, Patience, feed_for
+from firmware_bridge.camera.capture import _feed
+from firmware_bridge.camera.capture._feed import Fault, Frame, LiveFeed, Patience, feed_for
 
 
 def picture(shade):

@@ -11,13 +11,13 @@ import pytest
 
 from firmware_bridge import DECK, ReaderError
 from firmware_bridge.camera import CameraReader, EmulatedCamera
-from firmware_bridge.camera._corners import distinct_cards
 from firmware_bridge.camera._faces import card_face
-from firmware_bridge.camera._feed import Fault, Frame
-from firmware_bridge.camera._light import picture_warnings
-from firmware_bridge.camera._opencv import Capture
-from firmware_bridge.camera._recognizer import Recognizer, Sighting
-from firmware_bridge.camera._watcher import Watcher
+from firmware_bridge.camera.capture._feed import Fault, Frame
+from firmware_bridge.camera.capture._opencv import Capture
+from firmware_bridge.camera.recognition._corners import distinct_cards
+from firmware_bridge.camera.recognition._light import picture_warnings
+from firmware_bridge.camera.recognition._recognizer import Recognizer, Sighting
+from firmware_bridge.camera.spots._watcher import Watcher
 from tests.firmware_bridge.camera.films import Film, Thing, drawn, face_down
 from tests.firmware_bridge.camera.recordings import (
     FILM,

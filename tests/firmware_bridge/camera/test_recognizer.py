@@ -8,10 +8,10 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from firmware_bridge import ReaderError
-from firmware_bridge.camera._corners import distinct_cards
-from firmware_bridge.camera._networks import Finder
-from firmware_bridge.camera._pose import Pose
-from firmware_bridge.camera._recognizer import Recognizer, Sighting
+from firmware_bridge.camera.recognition._corners import distinct_cards
+from firmware_bridge.camera.recognition._networks import Finder
+from firmware_bridge.camera.recognition._pose import Pose
+from firmware_bridge.camera.recognition._recognizer import Recognizer, Sighting
 
 DECK = [rank + suit for rank in "A23456789TJQK" for suit in "CDHS"]
 FELT = (60, 110, 30)

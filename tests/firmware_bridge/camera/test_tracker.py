@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from firmware_bridge.camera._watcher import Watcher
+from firmware_bridge.camera.spots._watcher import Watcher
 from tests.firmware_bridge.camera.dealing import Dealer
 from tests.firmware_bridge.camera.films import (
     RATE,

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from firmware_bridge._reading import ReaderError
-from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._picture import Picture
 
 Region = tuple[float, float, float, float]
 """Left, top, width and height, as fractions of the picture."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._picture import Picture
 
 SMALLEST = 0.008  # of the picture's area
 _SPECK, _FLECK = np.ones((3, 3), np.uint8), np.ones((5, 5), np.uint8)

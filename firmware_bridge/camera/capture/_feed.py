@@ -12,9 +12,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from firmware_bridge._reading import ReaderError
-from firmware_bridge.camera._files import Video
-from firmware_bridge.camera._opencv import Capture
-from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.capture._files import Video
+from firmware_bridge.camera.capture._opencv import Capture
 
 _STREAMS = ("rtsp", "rtsps", "rtmp", "http", "https", "udp", "tcp", "srt")
 _BACKLOG = 12  # frames

@@ -1,7 +1,8 @@
 """Where a card came to rest, and what has happened there since."""
 
-from firmware_bridge.camera._felt import Scene
-from firmware_bridge.camera._pose import Picture, Pose
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._pose import Pose
+from firmware_bridge.camera.spots._felt import Scene
 
 _NEWCOMER = 0.1  # square reaches of another card, which has about two in all
 

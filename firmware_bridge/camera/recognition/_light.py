@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from firmware_bridge.camera._pose import Picture
-from firmware_bridge.camera._recognizer import Sighting
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._recognizer import Sighting
 
 _SMALLEST_INDEX = 1 / 36  # of the picture's longer side
 _WIDEST_EDGE = 5.5  # pixels from dark to light, in a picture 640 wide

@@ -4,7 +4,7 @@ import os
 
 import cv2
 
-from firmware_bridge.camera._pose import Picture
+from firmware_bridge.camera._picture import Picture
 
 # FFmpeg's own messages would bury ours, and can quote a stream's password.
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")

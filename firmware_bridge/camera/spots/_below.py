@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from firmware_bridge.camera._corners import agree, opposite
-from firmware_bridge.camera._felt import Scene
-from firmware_bridge.camera._recognizer import Sighting
-from firmware_bridge.camera._track import Track
+from firmware_bridge.camera.recognition._corners import agree, opposite
+from firmware_bridge.camera.recognition._recognizer import Sighting
+from firmware_bridge.camera.spots._felt import Scene
+from firmware_bridge.camera.spots._track import Track
 
 
 def is_from_below(

@@ -10,9 +10,9 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from firmware_bridge._reading import ReaderError
-from firmware_bridge.camera._containers import Container
-from firmware_bridge.camera._opencv import Capture
-from firmware_bridge.camera._pose import BEYOND, Picture
+from firmware_bridge.camera._picture import BEYOND, Picture
+from firmware_bridge.camera.capture._containers import Container
+from firmware_bridge.camera.capture._opencv import Capture
 
 _MOST_PICTURE_BYTES = 100_000_000
 _MOST_PICTURE_PIXELS = 80_000_000

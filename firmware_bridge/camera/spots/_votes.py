@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from firmware_bridge.camera._outlines import Outline
-from firmware_bridge.camera._recognizer import UNREAD, Sighting
+from firmware_bridge.camera.recognition._recognizer import UNREAD, Sighting
+from firmware_bridge.camera.spots._outlines import Outline
 
 _MAJORITY = 4  # frames for a rank or a suit, for each frame against it
 

@@ -6,8 +6,9 @@ from itertools import combinations
 
 import numpy as np
 
-from firmware_bridge.camera._pose import Picture, Pose
-from firmware_bridge.camera._recognizer import UNREAD, Sighting
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._pose import Pose
+from firmware_bridge.camera.recognition._recognizer import UNREAD, Sighting
 
 _LEANING = 0.6  # the confidence from which an unsure corner's guess is heard
 _MOST_DOUBT = 0.015  # of unsure corners, multiplied together

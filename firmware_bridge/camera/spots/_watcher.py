@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import cv2
 
 from firmware_bridge._reading import Reading
-from firmware_bridge.camera._closeup import Closeup, IsKnown, Sight
-from firmware_bridge.camera._felt import Felt, Scene, differing, share
-from firmware_bridge.camera._pose import Picture
-from firmware_bridge.camera._recognizer import Sighting
-from firmware_bridge.camera._tracker import Tracker
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._recognizer import Sighting
+from firmware_bridge.camera.spots._closeup import Closeup, IsKnown, Sight
+from firmware_bridge.camera.spots._felt import Felt, Scene, differing, share
+from firmware_bridge.camera.spots._tracker import Tracker
 
 _SCENE_PIXELS = 224  # along the longer side
 _MOVED = 0.001  # the part of a scene that changes when anything of interest moves
@@ -54,6 +54,20 @@ class Watcher:
                 sightings = self._look(frame, self._scene, is_known)
                 self.sightings = [*sightings, *(it for it in self.sightings if is_known(it.pose))]
         return self.tracker.step(frame, self._scene, sightings)
+
+    @property
+    def burns_read(self) -> bool:
+        return self.tracker.burns_read
+
+    @burns_read.setter
+    def burns_read(self, burns_read: bool) -> None:
+        self.tracker.burns_read = burns_read
+
+    def settle(self) -> list[Reading]:
+        return self.tracker.settle()
+
+    def finish(self) -> list[Reading]:
+        return self.tracker.finish()
 
     def _idle_s(self) -> float:
         return _IDLE_S / 4 if self.tracker.undecided else _IDLE_S

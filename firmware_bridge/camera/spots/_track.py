@@ -6,13 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firmware_bridge.camera._corners import agree, centre_of, diagonal, same_card, turn_between
-from firmware_bridge.camera._felt import Scene
-from firmware_bridge.camera._outlines import Outline
-from firmware_bridge.camera._pose import Picture, Pose
-from firmware_bridge.camera._recognizer import Sighting
-from firmware_bridge.camera._rest import Rest
-from firmware_bridge.camera._votes import Votes
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._corners import (
+    agree,
+    centre_of,
+    diagonal,
+    same_card,
+    turn_between,
+)
+from firmware_bridge.camera.recognition._pose import Pose
+from firmware_bridge.camera.recognition._recognizer import Sighting
+from firmware_bridge.camera.spots._felt import Scene
+from firmware_bridge.camera.spots._outlines import Outline
+from firmware_bridge.camera.spots._rest import Rest
+from firmware_bridge.camera.spots._votes import Votes
 
 _RUSHING = 6  # reaches a second
 _TURNING_BACK_S = 0.12  # the least that a rushing card needs for it

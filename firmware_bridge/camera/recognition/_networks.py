@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from firmware_bridge._reading import ReaderError
-from firmware_bridge.camera._pose import BEYOND, Picture, Pose, straighten
+from firmware_bridge.camera._picture import BEYOND, Picture
+from firmware_bridge.camera.recognition._pose import Pose, straighten
 
 MODELS = Path(__file__).parent
 RANKS, SUITS = "A23456789TJQK", "CDHS"

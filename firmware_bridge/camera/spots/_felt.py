@@ -7,8 +7,15 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from firmware_bridge.camera._outlines import Outline, contours_in, filled, outlines_of, skin_in
-from firmware_bridge.camera._pose import Picture, Pose
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._pose import Pose
+from firmware_bridge.camera.spots._outlines import (
+    Outline,
+    contours_in,
+    filled,
+    outlines_of,
+    skin_in,
+)
 
 _DIFFERENT = 26  # levels of 255, in any one colour
 _SETTLE_S = 4  # after this long, whatever lies still and is no card is part of the table

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from firmware_bridge.camera._felt import Scene
-from firmware_bridge.camera._outlines import contours_in
-from firmware_bridge.camera._pose import Picture, Pose
-from firmware_bridge.camera._recognizer import Sighting
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._pose import Pose
+from firmware_bridge.camera.recognition._recognizer import Sighting
+from firmware_bridge.camera.spots._felt import Scene
+from firmware_bridge.camera.spots._outlines import contours_in
 
 IsKnown = Callable[[Pose], bool]
 Sight = Callable[[Picture, IsKnown], Sequence[Sighting]]

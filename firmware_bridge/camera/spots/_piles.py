@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable
 
-from firmware_bridge.camera._felt import Scene
-from firmware_bridge.camera._outlines import Outline, contains
-from firmware_bridge.camera._pose import Picture
-from firmware_bridge.camera._recognizer import UNREAD
-from firmware_bridge.camera._rest import Rest
-from firmware_bridge.camera._track import Track
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._recognizer import UNREAD
+from firmware_bridge.camera.spots._felt import Scene
+from firmware_bridge.camera.spots._outlines import Outline, contains
+from firmware_bridge.camera.spots._rest import Rest
+from firmware_bridge.camera.spots._track import Track
 
 _LANDING_S = 0.3
 _STRANGE_LOOKS = 3  # at a pile's new face, before it is taken for a card that can't be read

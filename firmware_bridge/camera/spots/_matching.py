@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from firmware_bridge.camera._below import is_from_below
-from firmware_bridge.camera._corners import (
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._corners import (
     agree,
     card_of,
     centre_of,
@@ -17,11 +17,12 @@ from firmware_bridge.camera._corners import (
     same_card,
     turn_between,
 )
-from firmware_bridge.camera._felt import Scene
-from firmware_bridge.camera._outlines import Outline, contains
-from firmware_bridge.camera._pose import Picture, Pose
-from firmware_bridge.camera._recognizer import UNREAD, Sighting
-from firmware_bridge.camera._track import Track
+from firmware_bridge.camera.recognition._pose import Pose
+from firmware_bridge.camera.recognition._recognizer import UNREAD, Sighting
+from firmware_bridge.camera.spots._below import is_from_below
+from firmware_bridge.camera.spots._felt import Scene
+from firmware_bridge.camera.spots._outlines import Outline, contains
+from firmware_bridge.camera.spots._track import Track
 
 Seen = TypeVar("Seen")
 

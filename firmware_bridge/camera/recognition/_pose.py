@@ -1,18 +1,15 @@
 """Where a corner index lies in a picture, and how to cut it out upright."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-Picture = NDArray[Any]
-"""Rows of blue, green and red bytes."""
+from firmware_bridge.camera._picture import BEYOND, Picture
 
 CROP_WIDTH, CROP_HEIGHT = 40, 56
 CROP_INDEX = 36  # the height of the index in its crop
-BEYOND = (128, 128, 128)  # the colour that the networks learnt as lying beyond a picture's edge
 
 
 class Pose(NamedTuple):

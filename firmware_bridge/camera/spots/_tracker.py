@@ -6,18 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
-import cv2
 import numpy as np
 
 from firmware_bridge._reading import Reading
-from firmware_bridge.camera._closeup import IsKnown
-from firmware_bridge.camera._felt import Scene
-from firmware_bridge.camera._matching import Match, Matching
-from firmware_bridge.camera._outlines import Outline, contains
-from firmware_bridge.camera._piles import Piles
-from firmware_bridge.camera._pose import Picture
-from firmware_bridge.camera._recognizer import UNREAD, Sighting
-from firmware_bridge.camera._track import Track
+from firmware_bridge.camera._picture import Picture, jpeg
+from firmware_bridge.camera.recognition._recognizer import UNREAD, Sighting
+from firmware_bridge.camera.spots._closeup import IsKnown
+from firmware_bridge.camera.spots._felt import Scene
+from firmware_bridge.camera.spots._matching import Match, Matching
+from firmware_bridge.camera.spots._outlines import Outline, contains
+from firmware_bridge.camera.spots._piles import Piles
+from firmware_bridge.camera.spots._track import Track
 
 _SURE_FRAMES = 3
 _LEAST_FRAMES = 2  # will do for a card that has gone, or has lain long enough
@@ -182,7 +181,9 @@ class Tracker:
         if self._deals_after is not None and track.first_at < self._deals_after:
             return _LYING
         ref = track.number if code == UNREAD else None
-        return Reading("card", code, ref=ref, picture=None if crop is None else jpeg(crop))
+        return Reading(
+            "card", code, ref=ref, picture=None if crop is None else jpeg(crop, _CROP_PIXELS)
+        )
 
     def _is_overdue(self, track: Track, at: float) -> bool:
         if track not in self._piles.tracks or track.under or at - track.first_at > _PATIENCE_S:
@@ -228,11 +229,3 @@ def _crop(frame: Picture, track: Track) -> Picture:
     x, y = np.clip(track.centre, 0, (columns - 1, rows - 1)).astype(int)
     reach = max(round(track.reach * 1.1), 8)
     return frame[max(y - reach, 0) : y + reach, max(x - reach, 0) : x + reach]
-
-
-def jpeg(picture: Picture, longest: int = _CROP_PIXELS) -> bytes:
-    rows, columns = picture.shape[:2]
-    if (zoom := longest / max(rows, columns)) < 1:
-        size = max(round(columns * zoom), 1), max(round(rows * zoom), 1)
-        picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
-    return cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, 75))[1].tobytes()

@@ -7,8 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firmware_bridge.camera._networks import NO_INDEX, RANKS, SUITS, Finder, IndexReader, Look
-from firmware_bridge.camera._pose import Picture, Pose
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._networks import (
+    NO_INDEX,
+    RANKS,
+    SUITS,
+    Finder,
+    IndexReader,
+    Look,
+)
+from firmware_bridge.camera.recognition._pose import Pose
 
 UNREAD = "??"
 SURE_RANK = 0.95

@@ -1,0 +1,1 @@
+"""A picture in, cards out. The model files are kept here too."""

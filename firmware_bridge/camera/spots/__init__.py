@@ -1,0 +1,1 @@
+"""What lies in each watched place, over time."""
