@@ -58,17 +58,20 @@ class Recognizer:
         is_known: Callable[[Pose], bool] = lambda _: False,
         *,
         thorough: bool = False,
+        zoom: float | None = None,
     ) -> list[Sighting]:
         """The indices in a picture, the most distinct first, but for those known already.
 
         `thorough` is for stills: it finds smaller, fainter and more indices, and takes longer.
+        `zoom` is the scale at which the quick look searches, if not its own choice. It finds
+        indices of 10 / `zoom` pixels and taller, and always reads them from the full picture.
         """
         longest = max(*picture.shape[:2], 1)
         if thorough:
             zoom = min(1280 / longest, 1.5)
             found = [f for z in (zoom, zoom * 0.65) for f in self._finder.find(picture, z, 0.2)]
         else:
-            zoom = min(640 / longest, max(400 / longest, 0.5), 1)
+            zoom = zoom or min(640 / longest, max(400 / longest, 0.5), 1)
             found = self._finder.find(picture, zoom, 0.3)
         sightings: list[Sighting] = []
         places = (place for place in sorted(found, reverse=True) if not is_known(place[1]))
@@ -81,6 +84,10 @@ class Recognizer:
             if not any(_same_index(sighting.pose, known.pose) for known in sightings):
                 sightings.append(sighting)
         return sightings
+
+    def read(self, picture: Picture, pose: Pose) -> Sighting | None:
+        """The index that lies at about a known place, if one does. Nothing is searched for."""
+        return self._read(picture, pose, thorough=False)
 
     def _read(self, picture: Picture, pose: Pose, thorough: bool) -> Sighting | None:
         first = self._reader.look(picture, pose)
