@@ -3,13 +3,12 @@
 import { closedUnseen, placesOf } from "../felt/reading.js";
 import { t } from "../text.js";
 import { floorKey } from "./approval.js";
-import { seatKeys } from "./asking.js";
 import { firstUnread, keyCards, keyUnread, mustKeyCards } from "./keying.js";
 import { openMenu, openTable } from "./menu.js";
 import { asksToCheck, hasRepeat } from "./notices.js";
 import { discard, twinKey } from "./repairs.js";
 import { act, facts, send, state, thisMoment } from "./table.js";
-import { decisionKeys, mayStillChoose, openDecision, openWager, sameTiesKey } from "./wagers.js";
+import { bettingHelp, decisionKeys, wagerKeys } from "./wagers.js";
 
 /** A closed round whose amounts the dealer has still to see. */
 export const stillToSettle = () => (state.screen.unsettled ? closedUnseen(state) : null);
@@ -21,17 +20,17 @@ function mustTakeOver() {
 }
 
 export function dealing() {
-  const { prompt, rules } = state.screen;
+  const { prompt } = state.screen;
   const takesSeats = prompt.do !== "open" && !stillToSettle();
   return {
     points: true,
     seat: prompt.seat,
     help: help(),
     keys: {
-      ...(takesSeats && seatKeys(rules.seats, seatKey)),
       "*": { label: t("Menu"), single: true, run: openMenu },
       ".": { ...floorKey(), single: true },
       "+": takesSeats && plusKey(),
+      ...(takesSeats && wagerKeys()),
       0: hasRepeat(state) && twinKey(),
       Enter: enterKey(),
       ...(prompt.do === "decide" && decisionKeys(prompt.seat)),
@@ -39,16 +38,7 @@ export function dealing() {
   };
 }
 
-function seatKey(seat) {
-  const decides = state.phase !== "settled" && mayStillChoose(seat);
-  // With a card to spare, a seat that is keyed is a player whom this round has missed.
-  const amending = state.screen.prompt.do === "extra";
-  // `single`, since the same key may have been the rank of the round's last card.
-  return { single: true, run: () => (decides ? openDecision(seat) : openWager(seat, { amending })) };
-}
-
 function plusKey() {
-  if (state.phase === "betting") return sameTiesKey();
   if (state.screen.prompt.do !== "extra") return null;
   const extra = placesOf(state.screen.felt).find((place) => place.to === "held");
   return { label: t("Card was seen"), run: () => discard(extra) };
@@ -109,5 +99,5 @@ function drawingHelp() {
   if (mustTakeOver()) return t("%(name)s has this table. Press Enter to take it over.", { name: state.screen.dealer });
   if (facts.draws) return t("You are the dealer: press the space bar to draw each card. Click these keys, or type them.");
   if (mustKeyCards()) return t("Press Enter to key the cards as you deal them.");
-  return state.phase === "betting" ? t("To change a wager, key its seat. The first card closes betting.") : t("No key is needed while you deal.");
+  return state.phase === "betting" ? bettingHelp() : t("No key is needed while you deal.");
 }

@@ -3,7 +3,7 @@
 import { NO_WAGER, wagerOf } from "../felt/reading.js";
 import { amount, t } from "../text.js";
 import { propose } from "./approval.js";
-import { AmountTyping, choose, seatName } from "./asking.js";
+import { AmountTyping, choose, seatKeys, seatName } from "./asking.js";
 import { keyCardsIfNeeded } from "./keying.js";
 import { isLegal, send, state, thisRound } from "./table.js";
 import { back, backToTheGame, open } from "./views.js";
@@ -74,7 +74,7 @@ export function openWager(seat, { amending = false } = {}) {
 }
 
 /** The last round's tie wagers again, for the seats that are still playing and have none yet. */
-export function sameTiesKey() {
+function sameTiesKey() {
   const { felt, last } = state.screen;
   const commands = (last?.seats ?? []).flatMap(({ seat, tie }) => {
     const now = wagerOf(felt, seat);
@@ -103,7 +103,7 @@ async function decide(command) {
 
 export const decisionKeys = (seat) => choiceKeys(seat, NO_WAGER, decide);
 
-export const mayStillChoose = (seat) => isLegal(`war ${seat}`) && isLegal(`surrender ${seat}`);
+const mayStillChoose = (seat) => isLegal(`war ${seat}`) && isLegal(`surrender ${seat}`);
 
 /** For a seat out of turn, a change of mind, or a war with a new tie wager. */
 export function openDecision(seat) {
@@ -122,3 +122,18 @@ export function openDecision(seat) {
     };
   });
 }
+
+function seatKey(seat) {
+  const decides = state.phase !== "settled" && mayStillChoose(seat);
+  // With a card to spare, a seat that is keyed is a player whom this round has missed.
+  const amending = state.screen.prompt.do === "extra";
+  // `single`, since the same key may have been the rank of the round's last card.
+  return { single: true, run: () => (decides ? openDecision(seat) : openWager(seat, { amending })) };
+}
+
+/** The keys by which wagers are reached from the game. */
+export function wagerKeys() {
+  return { ...seatKeys(state.screen.rules.seats, seatKey), ...(state.phase === "betting" && { "+": sameTiesKey() }) };
+}
+
+export const bettingHelp = () => t("To change a wager, key its seat. The first card closes betting.");
