@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from firmware_bridge.camera.recognition._recognizer import UNREAD, Sighting
 
 _LEANING = 0.6  # the confidence from which an unsure corner's guess is heard
 _MOST_DOUBT = 0.015  # of unsure corners, multiplied together
+_USUAL_SHAPE = 0.8  # from a top left index to the bottom right one: across, as a part of down
 
 
 def distinct_cards(sightings: Sequence[Sighting]) -> list[str]:
@@ -22,15 +23,13 @@ def distinct_cards(sightings: Sequence[Sighting]) -> list[str]:
 
 def card_of(sightings: Sequence[Sighting]) -> dict[Sighting, str]:
     """What each index's card is by all its corners, where two opposite ones show."""
-    pairs = [pair for pair in combinations(sightings, 2) if opposite(pair[0].pose, pair[1].pose)]
-    # Where cards overlap, a corner may fit several others: like goes with like first.
-    pairs.sort(key=lambda pair: _unlikeness(pair[0].code, pair[1].code))
+    parts = _paired(sightings)
     cards: dict[Sighting, str] = {}
-    for one, other in pairs:
-        if one not in cards and other not in cards:
-            rest = [s for s in sightings if s not in cards and _third(one.pose, other.pose, s.pose)]
-            corners = [one, other, *rest]
-            cards |= dict.fromkeys(corners, _together(corners))
+    while parts and len(pair := parts.pop(0)) == 2:
+        rest = [part for part in parts if _completes(pair, part)]
+        parts = [part for part in parts if part not in rest]
+        corners = [*pair, *chain(*rest)]
+        cards |= dict.fromkeys(corners, _together(corners))
     return cards
 
 
@@ -83,8 +82,46 @@ def turn_between(one: Pose, other: Pose) -> float:
     return abs(math.remainder(one.angle - other.angle, math.tau))
 
 
-def _unlikeness(code: str, other: str) -> int:
-    return sum(1 if "?" in (a, b) else 3 * (a != b) for a, b in zip(code, other, strict=True))
+def _paired(sightings: Sequence[Sighting]) -> list[tuple[Sighting, ...]]:
+    """Pairs of opposite corners, the likeliest first, and then each index that is left over.
+
+    All pairs are made before any card looks for its other corners. Otherwise a card in a row
+    would take its neighbours' indices, which lie just where its own other two would.
+    """
+    pairs = [pair for pair in combinations(sightings, 2) if _may_pair(*pair)]
+    alone = list(sightings)
+    chosen: list[tuple[Sighting, ...]] = []
+    for one, other in sorted(pairs, key=lambda pair: _unlikeness(*pair)):
+        if one in alone and other in alone:
+            chosen.append((one, other))
+            alone.remove(one)
+            alone.remove(other)
+    return chosen + [(sighting,) for sighting in alone]
+
+
+def _may_pair(one: Sighting, other: Sighting) -> bool:
+    """A corner is hardly ever misread in both rank and suit, so such a two are different cards."""
+    return _differences(one.code, other.code) < 2 and opposite(one.pose, other.pose)
+
+
+def _unlikeness(one: Sighting, other: Sighting) -> tuple[int, int, float]:
+    """Like goes with like first, and then those that lie most as a card's corners usually do."""
+    right, down = _across(one.pose, other.pose)
+    unread = sum("?" in pair for pair in zip(one.code, other.code, strict=True))
+    return _differences(one.code, other.code), unread, abs(right / down - _USUAL_SHAPE)
+
+
+def _differences(code: str, other: str) -> int:
+    return sum(a != b and "?" not in (a, b) for a, b in zip(code, other, strict=True))
+
+
+def _completes(pair: Sequence[Sighting], part: Sequence[Sighting]) -> bool:
+    """Whether another pair or a lone index is more of the same card, one with four indices."""
+    near, far = (corner.pose for corner in pair)
+    if not all(_third(near, far, corner.pose) for corner in part):
+        return False
+    # A lone index that says something else is far more often a neighbour's than a misreading.
+    return len(part) == 2 or all(agree(part[0].code, corner.code) for corner in pair)
 
 
 def _together(corners: Sequence[Sighting]) -> str:

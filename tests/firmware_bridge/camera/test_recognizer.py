@@ -146,6 +146,15 @@ def test_a_card_whose_corners_disagree_is_unsure(recognizer):
     assert read(recognizer, on_table(card("8S", bottom="3S"))) == ["??"]
 
 
+@pytest.mark.parametrize("thorough", [False, True])
+def test_cards_side_by_side_do_not_spoil_each_other(recognizer, thorough):
+    rows = [["AS", "2S", "3S", "4S"], ["5S", "6S", "KS", "KH"]]
+    table = np.vstack(
+        [np.hstack([on_table(card(c), size=(256, 356)) for c in row]) for row in rows]
+    )
+    assert sorted(read(recognizer, table, thorough=thorough)) == sorted(rows[0] + rows[1])
+
+
 def not_cards():
     joker = half_card("JOKER", "")
     back = np.full((HEIGHT, WIDTH, 3), 245, np.uint8)
@@ -209,6 +218,10 @@ def other_corners(top, bottom):
         (corners("KS", "KS") + other_corners("??", "K?"), ["KS"]),
         (corners("KS", "KS") + other_corners("KS", "QS"), ["??"]),
         (corners("KS", "KS")[:1] + corners("2D", "2D", left=40), ["KS", "2D"]),
+        (corners("KS", "KS") + corners("QS", "QS", left=200), ["KS", "QS"]),
+        (corners("KS", "KS") + corners("QS", "QS", left=200)[:1], ["KS", "QS"]),
+        (corners("KS", "KS") + corners("??", "??", left=200), ["KS", "??"]),
+        (corners("KS", "2D"), ["KS", "2D"]),
     ],
 )
 def test_the_corners_of_one_card_must_agree(sightings, cards):
