@@ -45,6 +45,8 @@ class Stream:
         with ExitStack() as opened:
             self.subscription = opened.enter_context(self._pit.hub.subscribe(table, bulletins))
             opened.callback(slots.take(deals=self.is_a_dealers))
+            if self.is_a_dealers and table in self._pit.tables:
+                opened.enter_context(self._pit.tables[table].watched_by(self._who.caller))
             self.close = opened.pop_all().close
 
     def __iter__(self) -> Iterator[bytes]:

@@ -111,7 +111,7 @@ def _nothing(_step: Step, _command: commands.Adjust | commands.Expect) -> None:
 
 def _draw(step: Step, command: commands.Draw) -> None:
     table, auto_next = step.table, step.table.round.rules.auto_next
-    table.is_open = True
+    table.is_open |= bool(table.round.wagers)  # a stray read doesn't open an empty table
     # With auto_next any card may be another round's first, and its alerts are that round's.
     for cards in zip(command.cards) if auto_next else [command.cards]:
         if auto_next:

@@ -20,6 +20,7 @@ from dealer_assist.journal._parts import (
 )
 from dealer_assist.journal._record import (
     Detail,
+    Handover,
     JournalError,
     Kind,
     Origin,
@@ -41,6 +42,7 @@ from dealer_assist.journal._standing import (
     keys_an_unread_card,
     newly_shown,
     note,
+    play_as,
 )
 from dealer_assist.journal._verify import Fault, Head, Remark, count_records, verify
 
@@ -54,6 +56,7 @@ __all__ = [
     "Detail",
     "Fault",
     "Found",
+    "Handover",
     "Head",
     "Journal",
     "JournalError",
@@ -88,6 +91,7 @@ __all__ = [
     "open_alerts",
     "open_archive",
     "opening_seq",
+    "play_as",
     "rebuild_derived",
     "round_seats",
     "verify",

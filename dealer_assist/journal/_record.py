@@ -44,8 +44,16 @@ class Origin(NamedTuple):
     request_key: str | None = None
 
 
+class Handover(Struct, frozen=True):
+    """A command showed that someone else is dealing. With no `dealer`, nobody is."""
+
+    dealer: str
+    first_round: int  # that is filed under them
+
+
 class Detail(Struct, frozen=True, kw_only=True, omit_defaults=True):
     approver: str = ""
+    handover: Handover | None = None
     shown: tuple[RoundResult, ...] = ()  # the settlements that this record put on the screens
     alerts: tuple[str, ...] = ()
     cause: str = ""

@@ -36,11 +36,12 @@ def derive(db: sqlite3.Connection, change: Change) -> None:
     key, now = (change.record.table, was.number), rounds[was.number]
     if now.phase != "settled" and not now.void:  # a repair has opened it again
         db.execute("DELETE FROM rounds WHERE table_id = ? AND number = ?", key)
-    elif isinstance(change.command, commands.Correction):
+    elif isinstance(change.command, commands.Correction) or change.detail.handover:
         tally = change.tally(now)
         db.execute(
-            "UPDATE rounds SET corrections = ?, unread = ? WHERE table_id = ? AND number = ?",
-            (tally.corrections, tally.unread, *key),
+            "UPDATE rounds SET dealer = ?, corrections = ?, unread = ?"
+            " WHERE table_id = ? AND number = ?",
+            (now.dealer, tally.corrections, tally.unread, *key),
         )
 
 

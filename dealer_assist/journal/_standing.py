@@ -145,11 +145,20 @@ def follow(before: Standing, record: Record) -> Change:
         if record.kind != "command":
             return _change(before, record, detail)
         command = parse_command(record.text)
-        return _change(before, record, detail, command, play(before.game, command))
+        return _change(before, record, detail, command, play_as(before.game, command, detail))
     except (IllegalError, msgspec.DecodeError) as error:
         raise JournalError(f"{where} can't be played: {error}") from error
     except MalformedError:  # whose message would quote the text, which may be secret
         raise JournalError(f"{where} isn't a command that this version knows") from None
+
+
+def play_as(game: Table, command: Command, detail: Detail) -> Step:
+    """Plays a command under the dealer that its record names, if it names one."""
+    if handover := detail.handover:
+        game = replace(game, dealer=handover.dealer)
+        if game.phase != "betting" and game.round.number >= handover.first_round:
+            game.round = replace(game.round, dealer=handover.dealer)
+    return play(game, command)
 
 
 def newly_shown(before: Table, step: Step) -> tuple[RoundResult, ...]:

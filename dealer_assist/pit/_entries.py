@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from dealer_assist.game import Command, Money, RoundResult, Step, as_decimal, commands, play
+from dealer_assist.game import Command, Money, RoundResult, Step, as_decimal, commands
 from dealer_assist.journal import (
     Change,
     Detail,
@@ -15,6 +15,7 @@ from dealer_assist.journal import (
     keys_an_unread_card,
     newly_shown,
     note,
+    play_as,
 )
 
 _NO_DETAIL = Detail()
@@ -34,7 +35,7 @@ class Entries:
         is_idle = isinstance(command, commands.Next) and before.game.phase == "betting"
         if is_idle and origin.request_key is None:  # with a key, a late retry mustn't close a round
             return
-        step = play(before.game, command)
+        step = play_as(before.game, command, detail)
         shown = newly_shown(before.game, step)
         alerts = tuple(dict.fromkeys(self._alerts(origin, command, step, shown)))
         if shown or alerts:

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from dealer_assist.game import Command, commands, play, without_secrets
 from dealer_assist.journal import Detail, Journal, JournalError, Origin, Standing
 from dealer_assist.pit._access import Caller, authorize, needs_supervisor
 from dealer_assist.pit._config import Config
+from dealer_assist.pit._dealers import Consoles
 from dealer_assist.pit._entries import Entries
 from dealer_assist.pit._hub import Hub
 from dealer_assist.pit._pictures import Pictures
@@ -43,6 +44,7 @@ class RunningTable:
         self._unsaved: list[tuple[int, Reading]] = []  # with their times, while the disk refuses
         self._withheld: dict[int, int] = {}
         self._fault: str | None = None
+        self._consoles = Consoles()
         with journal.reading() as archive:
             self._standing = archive.standing(id)
         with self._entering() as entries:
@@ -52,6 +54,10 @@ class RunningTable:
     @property
     def standing(self) -> Standing:
         return self._standing
+
+    def watched_by(self, caller: Caller) -> AbstractContextManager[None]:
+        """Lasts for as long as someone who may deal has this table on their screen."""
+        return self._consoles.opened_by(caller.name, self._standing.game)
 
     def send(self, command: Command, request: Request) -> Snapshot:
         """Plays a person's or a program's command, and returns once it is on disk."""
@@ -126,11 +132,19 @@ class RunningTable:
             self._save(entries)
 
     def _enter(self, entries: Entries, command: Command, request: Request, cause: str = "") -> None:
-        game, approver = self._standing.game, request.approver
+        game, caller, approver = self._standing.game, request.caller, request.approver
         request.check_fresh(self._standing)
-        authorize(game, command, request.caller, approver, self._dealer_repairs)
-        detail = Detail(approver=approver.name if approver else "", cause=cause)
-        entries.command(self._origin(request.caller, request.key), command, detail)
+        authorize(game, command, caller, approver, self._dealer_repairs)
+        detail = Detail(
+            approver=approver.name if approver else "",
+            handover=self._consoles.handover(game, command, caller),
+            cause=cause,
+        )
+        entries.command(self._origin(caller, request.key), command, detail)
+        if isinstance(command, commands.Close):
+            # These are commands of their own, since in a log the stakes stand through `close`.
+            for seat in game.round.wagers:
+                entries.command(self._origin(caller), commands.Leave(seat))
         if isinstance(command, commands.Adjust):
             with self._journal.reading() as archive:
                 check_adjustment(archive, self.id, command)

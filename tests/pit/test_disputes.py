@@ -36,25 +36,13 @@ def floor(tmp_path_factory):
     with open_pit(tmp_path_factory.mktemp("floor"), Clock(), tables=TWO_TABLES) as pit:
         one, two = pit.tables.values()
         send(one, "relief", "bet 1 25", "bet 2 125 tie 5", "card AS 2S 9D", by=DEALER)
-        send(one, "bet 1 12.50", "leave 2", "card 3S 9D", "replace 1 KS because misread")
-        send(
-            two,
-            "relief",
-            "bet 3 50",
-            "card ?? 9D",
-            "replace 1 T?",
-            by=Caller("Dealer 10", "dealer"),
-        )
-        send(
-            two,
-            "next",
-            "card 4S",
-            "void because a spill",
-            "relief",
-            by=Caller("Nicolò", "supervisor"),
-        )
-        send(two, "card 5S 6S", "next", "adjust 3 3 5 because goodwill", "card 7S")
-        send(one, "next", "card QS JS")
+        send(one, "bet 1 12.50", "leave 2", "card 3S 9D", by=DEALER)
+        send(one, "replace 1 KS because misread")
+        tenth, nicolo = Caller("Dealer 10", "dealer"), Caller("Nicolò", "supervisor")
+        send(two, "relief", "bet 3 50", "card ?? 9D", "replace 1 T?", "next", "card 4S", by=tenth)
+        send(two, "void because a spill", "relief", "card 5S 6S", "next", by=nicolo)
+        send(two, "adjust 3 3 5 because goodwill", "card 7S", by=nicolo)
+        send(one, "next", "card QS JS", by=DEALER)
         yield pit
 
 

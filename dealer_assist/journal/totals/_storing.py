@@ -61,9 +61,8 @@ def table_changed(change: Change) -> str | None:
         return change.detail.about
     command = change.command
     repairs = (commands.Correction, commands.War, commands.Surrender)
-    if isinstance(command, commands.Adjust) or (
-        isinstance(command, repairs) and change.before.game.phase == "settled"
-    ):
+    recounts = isinstance(command, repairs) or change.detail.handover
+    if isinstance(command, commands.Adjust) or (recounts and change.before.game.phase == "settled"):
         return change.record.table
     return None
 
