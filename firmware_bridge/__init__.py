@@ -5,6 +5,7 @@ from firmware_bridge._codes import COMMANDS, DECK, SCHEMES, CodeTable, check_cod
 from firmware_bridge._port import PARITIES, Line
 from firmware_bridge._reading import Reader, ReaderError, Reading
 from firmware_bridge._serial import SerialReader
+from firmware_bridge._values import with_values
 from firmware_bridge.emulator import FAULTS, EmulatedShoe
 from firmware_bridge.protocols import PROTOCOLS, driver_for
 
@@ -25,4 +26,5 @@ __all__ = [
     "check_code",
     "driver_for",
     "read_capture",
+    "with_values",
 ]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
 from flask import Blueprint, Response, render_template
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from dealer_assist.game import DealerAssistError, IllegalError, MalformedError
 from dealer_assist.pit import NotFoundError
@@ -22,11 +22,16 @@ class _View(Protocol):
     cards: Sequence[str]
     warnings: Sequence[str]
     region: _Region | None
+    mirrored: bool
 
 
 @runtime_checkable
 class _Camera(Protocol):
+    has_picture: bool
+    why_no_picture: str | None
+
     def view(self) -> _View | None: ...
+    def set_mirrored(self, mirrored: bool) -> None: ...
     def set_region(self, region: _Region | None) -> None: ...
     def set_aiming(self, aiming: bool) -> None: ...
 
@@ -36,7 +41,10 @@ class _Aiming(Struct, forbid_unknown_fields=True):
 
 
 class _Setting(Struct, forbid_unknown_fields=True):
-    region: _Region | None
+    """What is left out stays as it is."""
+
+    region: _Region | UnsetType | None = UNSET
+    mirrored: bool | UnsetType = UNSET
 
 
 @blueprint.get("")
@@ -58,7 +66,9 @@ def view(table: str) -> Response:
     camera.set_aiming(True)
     seen = camera.view()
     _refuse_in_play(table, camera)  # play may have begun meanwhile
-    fields = ("jpeg", "cards", "warnings", "region") if seen else ()
+    if seen is None:
+        return reply({"why": why} if (why := camera.why_no_picture) else {})
+    fields = "jpeg", "cards", "warnings", "region", "mirrored"
     return reply({field: getattr(seen, field) for field in fields})
 
 
@@ -66,15 +76,20 @@ def view(table: str) -> Response:
 @requires("supervisor")
 def set_region(table: str) -> Response:
     camera = _camera(table)
-    region = body(_Setting).region
+    setting = body(_Setting)
     _refuse_in_play(table, camera)
+    if not camera.has_picture:
+        raise IllegalError("the camera gives no picture, so nothing was saved")
     try:
-        camera.set_region(region)
+        if setting.region is not UNSET:
+            camera.set_region(setting.region)
+        if setting.mirrored is not UNSET:
+            camera.set_mirrored(setting.mirrored)
     except ValueError as error:
         raise MalformedError(str(error)) from None
     except OSError as error:
         raise DealerAssistError(f"the region can't be saved: {error.strerror}") from error
-    return reply({"region": region})
+    return reply(setting)
 
 
 def _camera(table: str) -> _Camera:

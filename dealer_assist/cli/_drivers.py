@@ -4,16 +4,18 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from dealer_assist.cli._codes import load_codes
-from dealer_assist.journal import Change
+from dealer_assist.game import Table
+from dealer_assist.journal import Change, Standing
 from dealer_assist.pit import Pit, ReaderSettings
 from firmware_bridge import Reader, SerialReader
 
 
 def make_reader(settings: ReaderSettings) -> Reader:
+    capture = Path(settings.capture) if settings.capture else None
     if settings.protocol == "camera":
         from firmware_bridge.camera import CameraReader
 
-        return CameraReader(str(settings.source))
+        return CameraReader(str(settings.source), capture=capture, capture_mb=settings.capture_mb)
     return SerialReader(
         str(settings.source),
         protocol=settings.protocol,
@@ -24,7 +26,7 @@ def make_reader(settings: ReaderSettings) -> Reader:
         codes=load_codes(settings.codes),
         repeat_ms=settings.repeat_ms,
         no_read=settings.no_read,
-        capture=Path(settings.capture) if settings.capture else None,
+        capture=capture,
     )
 
 
@@ -40,13 +42,29 @@ def _attach_camera(pit: Pit, id: str, camera: object) -> None:
     from firmware_bridge.camera import CameraReader
 
     assert isinstance(camera, CameraReader)
-    camera.keep_region_in(pit.journal.folder / f"camera-{id}.json")
-    camera.set_burns_read(pit.tables[id].standing.game.rules.burns_read)
+    camera.keep_framing_in(pit.journal.folder / f"camera-{id}.json")
+
+    def follow(table: Table, *, bets_changed: bool) -> None:
+        camera.set_burns_read(table.rules.burns_read)
+        if table.is_open:
+            camera.set_aiming(False)
+        if camera.trial and not table.is_open:
+            camera.trial.rewind()
+        elif camera.trial and bets_changed:
+            camera.trial.cue(has_bets=bool(table.round.wagers))
 
     def hear(changes: Sequence[Change]) -> None:
-        for table in (change.after.game for change in changes if change.after.table == id):
-            camera.set_burns_read(table.rules.burns_read)
-            if table.is_open:
-                camera.set_aiming(False)
+        for change in changes:
+            if change.after.table == id:
+                follow(change.after.game, bets_changed=_bets(change.before) != _bets(change.after))
 
+    at_start = pit.tables[id].standing.game
+    follow(at_start, bets_changed=True)
+    if camera.trial and at_start.shoe.used:
+        camera.trial.spend()
     pit.journal.listeners.append(hear)
+
+
+def _bets(standing: Standing) -> object:
+    """Those that a closed table kept count from when it opens."""
+    return standing.game.is_open and standing.game.round.wagers

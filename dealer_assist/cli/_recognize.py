@@ -8,22 +8,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from dealer_assist.cli._framing_options import mirrored_option, region_option
 from firmware_bridge import ReaderError
 
 if TYPE_CHECKING:
     from firmware_bridge.camera import Region
-
-
-def _parse_region(
-    _ctx: click.Context, _option: click.Parameter, text: str | None
-) -> "Region | None":
-    if text is None:
-        return None
-    try:
-        left, top, width, height = map(float, text.split(","))
-    except ValueError:
-        raise click.BadParameter("Give four fractions, such as 0.25,0,0.5,1.") from None
-    return left, top, width, height
 
 
 @click.command()
@@ -37,32 +26,29 @@ def _parse_region(
     type=click.Path(file_okay=False, path_type=Path),
     help="Write here each picture with what was read marked, and a crop of each card in a video.",
 )
-@click.option(
-    "--region",
-    metavar="LEFT,TOP,WIDTH,HEIGHT",
-    callback=_parse_region,
-    help="Read only this part, in fractions of the picture.",
-)
+@region_option
+@mirrored_option
 @click.option(
     "--burns-read/--no-burns-read",
-    default=True,
-    show_default=True,
-    help="Whether a face-down card in a video is listed, as ??.",
+    default=None,
+    help="Whether a face-down card in a video is listed, as ??.  [default: it is]",
 )
 def recognize(
     files: tuple[str, ...],
     style: str,
     folder: Path | None,
     region: "Region | None",
-    burns_read: bool,
+    mirrored: bool | None,
+    burns_read: bool | None,
 ) -> None:
-    """Read the cards in pictures or videos.
+    """Read the cards in pictures, videos or a camera's capture.
 
     Lists a picture's different cards, or a video's cards in the order dealt. K? is a rank
     without a suit, and ?? is a card that couldn't be read. If a file can't be read, the others
-    still are, and the exit status is 2.
+    still are, and the exit status is 2. A capture is read with the settings that its camera had,
+    but for any given here.
     """
-    files_read = _Files(folder, region, burns_read)
+    files_read = _Files(folder, region, mirrored, burns_read)
     width = min(max(len(_shown(name)) for name in files), 60)
     failed = False
     for name in files:
@@ -94,18 +80,25 @@ def _shown(text: str) -> str:
 
 
 class _Files:
-    def __init__(self, folder: Path | None, region: "Region | None", burns_read: bool) -> None:
+    def __init__(
+        self,
+        folder: Path | None,
+        region: "Region | None",
+        mirrored: bool | None,
+        burns_read: bool | None,
+    ) -> None:
         from firmware_bridge.camera import PictureReader
 
-        self._folder, self._region, self._burns_read = folder, region, burns_read
-        self._pictures = PictureReader(region)
+        self._folder, self._region = folder, region
+        self._mirrored, self._burns_read = mirrored, burns_read
+        self._pictures = PictureReader(region, mirrored=bool(mirrored))
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
 
     def cards_in(self, path: Path) -> Iterator[str]:
-        from firmware_bridge.camera import is_video
+        from firmware_bridge.camera import is_camera_capture, is_video
 
-        if is_video(path):
+        if is_camera_capture(path) or is_video(path):
             yield from self._dealt_in(path)
             return
         still = self._pictures.read(path)
@@ -126,6 +119,7 @@ class _Files:
             seen = read_video(
                 path,
                 region=self._region,
+                mirrored=self._mirrored,
                 burns_read=self._burns_read,
                 progress=lambda done, length: bar.update(
                     task, completed=done, total=length or None

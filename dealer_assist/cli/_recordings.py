@@ -1,21 +1,21 @@
 """The cards in what a reader recorded: its raw bytes, or a video."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from dealer_assist.cli._codes import load_codes
 from dealer_assist.game import MalformedError
 from dealer_assist.shoelog import Listed, ListedCard, ListedDecision, Note
-from firmware_bridge import ReaderError, Reading, read_capture
+from firmware_bridge import ReaderError, read_capture, with_values
 
-VIDEO_SUFFIXES = (
+if TYPE_CHECKING:
+    from firmware_bridge.camera import Region
+
+_VIDEO_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm"),
     *(".mpg", ".mpeg", ".ts", ".mts", ".flv", ".ogv", ".wmv"),
 )
-
-_VALUE_WAIT = 1000  # readings; a shoe sends a card's value within its round
 
 
 def cards_in_capture(
@@ -24,7 +24,7 @@ def cards_in_capture(
     cards, last = 0, ""
     try:
         readings = read_capture(file, protocol, load_codes(codes or "rank-suit"))
-        for reading in _with_values(readings):
+        for reading in with_values(readings):
             word, _, seat = reading.text.partition(" ")
             if reading.kind == "card" or (reading.kind == "resent" and reading.text != last):
                 cards, last = cards + 1, reading.text
@@ -39,25 +39,22 @@ def cards_in_capture(
         raise MalformedError(f"{name}: {error}") from None
 
 
-def cards_on_video(path: Path, name: str, burns_read: bool) -> Iterator[Listed]:
-    from firmware_bridge.camera import read_video  # OpenCV is slow to load
+def is_from_camera(name: str) -> bool:
+    """A video, or a camera's capture. Few files are opened to see, as OpenCV is slow to load."""
+    if not name.lower().endswith(".capture"):
+        return name.lower().endswith(_VIDEO_SUFFIXES)
+    from firmware_bridge.camera import is_camera_capture
+
+    return is_camera_capture(Path(name))
+
+
+def cards_on_video(
+    path: Path, name: str, region: "Region | None", mirrored: bool | None, burns_read: bool
+) -> Iterator[Listed]:
+    from firmware_bridge.camera import read_video
 
     try:
-        for seen in read_video(path, burns_read=burns_read):
+        for seen in read_video(path, region=region, mirrored=mirrored, burns_read=burns_read):
             yield Note(f"{name}: {seen}") if isinstance(seen, str) else ListedCard(seen.code, name)
     except ReaderError as error:
         raise MalformedError(str(error)) from None
-
-
-def _with_values(readings: Iterable[Reading]) -> Iterator[Reading]:
-    """Some shoes report a card as it is drawn, and what it was only later."""
-    waiting: deque[Reading] = deque()
-    for reading in readings:
-        if reading.kind != "value":
-            waiting.append(reading)
-        elif drawn := [n for n, it in enumerate(waiting) if it.ref == reading.ref]:
-            # The latest, since refs start again whenever the reader does.
-            waiting[drawn[-1]] = Reading("card", reading.text)
-        while waiting and (waiting[0].ref is None or len(waiting) > _VALUE_WAIT):
-            yield waiting.popleft()
-    yield from waiting

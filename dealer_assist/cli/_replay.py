@@ -4,12 +4,13 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import TYPE_CHECKING, BinaryIO, Literal
 
 import click
 
+from dealer_assist.cli._framing_options import mirrored_option, region_option
 from dealer_assist.cli._progress import progress
-from dealer_assist.cli._recordings import VIDEO_SUFFIXES, cards_in_capture, cards_on_video
+from dealer_assist.cli._recordings import cards_in_capture, cards_on_video, is_from_camera
 from dealer_assist.cli._replay_output import FORMATS, Output, Tally, printable
 from dealer_assist.game import (
     MOST_SEATS,
@@ -30,6 +31,9 @@ from dealer_assist.shoelog import (
     play_file,
 )
 from firmware_bridge import PROTOCOLS
+
+if TYPE_CHECKING:
+    from firmware_bridge.camera import Region
 
 _SUFFIXES = (".shoe", ".txt", ".log", ".csv", ".tsv", ".xlsx")
 
@@ -54,6 +58,8 @@ _Player = Callable[[BinaryIO, str], Iterator[Event]]
 )
 @click.option("--protocol", type=click.Choice(list(PROTOCOLS)), help="FILE is a raw capture.")
 @click.option("--codes", metavar="NAME|FILE", help="With --protocol: the barcodes' code table.")
+@region_option
+@mirrored_option
 def replay(
     files: tuple[str, ...],
     rules: str | None,
@@ -63,6 +69,8 @@ def replay(
     on_tie: Literal["war", "surrender"],
     protocol: str | None,
     codes: str | None,
+    region: "Region | None",
+    mirrored: bool | None,
 ) -> None:
     """Settle shoe logs and card lists.
 
@@ -78,8 +86,9 @@ def replay(
     def player(file: BinaryIO, name: str) -> Iterator[Event]:
         if protocol:
             return play_cards(cards_in_capture(file, name, protocol, codes), name, asked, seating)
-        if name.lower().endswith(VIDEO_SUFFIXES):
-            cards = cards_on_video(Path(file.name), name, (asked or Rules()).burns_read)
+        if name != "<stdin>" and is_from_camera(file.name):
+            burns_read = (asked or Rules()).burns_read
+            cards = cards_on_video(Path(file.name), name, region, mirrored, burns_read)
             return play_cards(cards, name, asked, seating)
         return play_file(file, asked, seating, name)
 

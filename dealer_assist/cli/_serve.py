@@ -91,12 +91,16 @@ def _make_readers(config: Config) -> dict[str, Reader]:
 
     readers: dict[str, Reader] = {}
     users: dict[str, str] = {}
+    recorders: dict[Path, str] = {}
     for id, table in config.tables.items():
         if table.reader is None:
             continue
         # Two tables on one port would each get some of the cards.
         if (other := users.setdefault(str(table.reader.source), id)) != id:
             raise ReaderError(f"tables {other} and {id} have the same reader: give each its own")
+        capture = table.reader.capture if table.reader.protocol == "camera" else None
+        if capture and (other := recorders.setdefault(Path(capture).resolve(), id)) != id:
+            raise ReaderError(f"tables {other} and {id} have the same capture: give each its own")
         try:
             readers[id] = make_reader(table.reader)
         except (ReaderError, DealerAssistError) as error:

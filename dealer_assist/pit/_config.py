@@ -27,6 +27,11 @@ class ReaderSettings(Struct):
     repeat_ms: int = 150
     no_read: Literal["warning", "card"] = "warning"
     capture: str | None = None
+    capture_mb: int = 1000
+
+    def __post_init__(self) -> None:
+        if self.capture_mb < 10:
+            raise MalformedError("capture_mb must be at least 10: to keep none, leave out capture")
 
 
 class TableSettings(Struct):

@@ -1,8 +1,10 @@
 """Cards read by camera: frames in, readings out. Importing this loads OpenCV."""
 
+import firmware_bridge.camera._environment  # noqa: F401 (it must come before OpenCV)
 from firmware_bridge.camera._emulated import EmulatedCamera
 from firmware_bridge.camera._reader import CameraReader
 from firmware_bridge.camera._recordings import PictureReader, read_video
+from firmware_bridge.camera.capture._capture_file import is_camera_capture
 from firmware_bridge.camera.capture._files import is_video
 from firmware_bridge.camera.capture._region import Region
 
@@ -11,6 +13,7 @@ __all__ = [
     "EmulatedCamera",
     "PictureReader",
     "Region",
+    "is_camera_capture",
     "is_video",
     "read_video",
 ]

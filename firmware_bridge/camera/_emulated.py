@@ -25,7 +25,7 @@ _COURSE = (-0.55, -0.3, -0.12, -0.03, 0, 0, 0, 0, 0, 0.05, 0.25, 0.5, 1, 1, 1, 1
 class EmulatedCamera:
     """Unlike a real camera, it waits for a slow reader, so a busy computer loses no card."""
 
-    is_live, stride = False, 1
+    stride = 1
 
     def __init__(self, *, seed: int = 0) -> None:
         self._chance = np.random.default_rng(seed)
@@ -64,9 +64,10 @@ class EmulatedCamera:
             if self._stopped:
                 return None
             passing = self._coming.popleft() if self._coming and self._frames else None
+        is_first = not self._frames
         self._frames += 1 if passing else _IDLE_FRAMES
         picture = self._render(*passing) if passing else self._felt
-        return Frame(picture, self._frames / _RATE, time.monotonic())
+        return Frame(picture, self._frames / _RATE, time.monotonic(), is_first=is_first)
 
     def stop(self) -> None:
         with self._changed:

@@ -1,21 +1,25 @@
-"""The cards in a picture or a video file."""
+"""The cards in a picture, a video, or a camera's capture."""
 
-import math
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from firmware_bridge._reading import ReaderError, Reading
+from firmware_bridge._values import with_values
+from firmware_bridge.camera._dealing import Dealing
 from firmware_bridge.camera._picture import Picture, jpeg
-from firmware_bridge.camera.capture._files import Video, read_picture
-from firmware_bridge.camera.capture._region import Region, check_region, within
+from firmware_bridge.camera.capture._capture_file import is_camera_capture
+from firmware_bridge.camera.capture._files import read_picture
+from firmware_bridge.camera.capture._framing import Framing
+from firmware_bridge.camera.capture._recorder import play_back
+from firmware_bridge.camera.capture._region import Region, check_region
+from firmware_bridge.camera.capture._shots import Break, Shot
+from firmware_bridge.camera.capture._video import Video
 from firmware_bridge.camera.recognition._corners import distinct_cards
 from firmware_bridge.camera.recognition._marks import annotate
 from firmware_bridge.camera.recognition._recognizer import Recognizer, Sighting
-from firmware_bridge.camera.spots._watcher import Watcher
 
-_VALUE_WAIT_S = 60
+_Progress = Callable[[int, int], object]  # told how much is done, of how much
 
 
 class Dealt(NamedTuple):
@@ -33,12 +37,12 @@ class Still(NamedTuple):
 
 
 class PictureReader:
-    def __init__(self, region: Region | None = None) -> None:
+    def __init__(self, region: Region | None = None, *, mirrored: bool = False) -> None:
         self._recognizer = Recognizer()
-        self._region = check_region(region)
+        self._framing = Framing(region, mirrored)
 
     def read(self, path: Path) -> Still:
-        picture = within(read_picture(path), self._region)
+        picture = self._framing.apply(read_picture(path))
         sightings = self._recognizer.sight(picture, thorough=True)
         return Still(distinct_cards(sightings), picture, sightings)
 
@@ -47,55 +51,66 @@ def read_video(
     path: Path,
     *,
     region: Region | None = None,
-    burns_read: bool = True,
-    progress: Callable[[int, int], object] = lambda _done, _length: None,
+    mirrored: bool | None = None,
+    burns_read: bool | None = None,
+    progress: _Progress = lambda _done, _length: None,
 ) -> Iterator[Dealt | str]:
-    """The cards in the order dealt, and a sentence wherever one may have been two.
+    """The cards in the order dealt, and a sentence wherever the table would have had a notice.
 
-    A damaged video gives the cards up to the damage, and then the error.
+    A setting that is left out is as the camera had it, for a capture. A video is read whole,
+    unmirrored and with its burns. A damaged file gives the cards up to the damage, then the error.
     """
-    region = check_region(region)
-    watcher, order = Watcher(Recognizer().sight, burns_read=burns_read), _Order()
-    failure = None
-    with Video(path) as video:
+    check_region(region)
+    dealing = Dealing(Recognizer().sight)
+
+    def as_asked(shot: Shot) -> Shot:
+        burns = shot.burns_read if burns_read is None else burns_read
+        return Shot(shot.frame, shot.framing.but(region, mirrored), burns)
+
+    def readings() -> Iterator[tuple[Reading, str]]:
+        when, is_running = "", False
         try:
-            for number, frame in video.frames(lambda: watcher.stride):
-                at = number / video.rate
-                yield from order.take(watcher.watch(within(frame, region), at), at)
-                progress(number + 1, video.length)
-        except ReaderError as error:
-            failure = error
-    yield from order.take(watcher.finish(), math.inf)
-    if failure:
-        raise failure
+            for event, when in _events_in(path, lambda: dealing.stride, progress):
+                is_shot = isinstance(event, Shot)
+                seen = dealing.take(as_asked(event) if isinstance(event, Shot) else event)
+                yield from ((reading, when) for reading in seen)
+                if isinstance(event, Break) and is_running:
+                    yield Reading("offline", event.reason), when
+                is_running = is_shot
+        except ReaderError:
+            yield from ((reading, when) for reading in dealing.finish())
+            raise
+        yield from ((reading, when) for reading in dealing.finish())
+
+    for reading in with_values(_with_notes(readings())):
+        yield Dealt(reading.text, reading.picture) if reading.kind == "card" else reading.text
 
 
-class _Order:
-    """An unread card may yet be read, so it waits for its value, and all after it waits too."""
+def _events_in(
+    path: Path, stride: Callable[[], int], progress: _Progress
+) -> Iterator[tuple[Shot | Break, str]]:
+    """Each with its time, in words."""
+    if is_camera_capture(path):
+        for event, when in play_back(path, progress):
+            yield event, f"{when.astimezone():%H:%M:%S}"
+        return
+    with Video(path) as video:
+        for frame in video.frames(stride):
+            yield Shot(frame, Framing(), burns_read=True), f"{frame.at:.1f} s"
+            progress(round(frame.at * video.rate) + 1, video.length)
 
-    def __init__(self) -> None:
-        self._waiting: deque[tuple[Dealt | str, int | None, float]] = deque()  # with ref and time
-        self._cards = self._doubted = 0
 
-    def take(self, readings: Iterable[Reading], at: float) -> Iterator[Dealt | str]:
-        for reading in readings:
-            if reading.kind == "card":
-                self._cards += 1
-                self._waiting.append((Dealt(reading.text, reading.picture), reading.ref, at))
-            elif reading.kind == "value":
-                for place, (card, ref, since) in enumerate(list(self._waiting)):
-                    if ref == reading.ref and isinstance(card, Dealt):
-                        self._waiting[place] = card._replace(code=reading.text), None, since
-            elif reading.kind == "repeat" and self._doubted < self._cards:
-                self._doubted = self._cards
-                doubt = (
-                    f"after card {self._cards}, at {at:.1f} s, {reading.text} moved and was "
-                    "counted once: see whether a twin was laid on it"
-                )
-                self._waiting.append((doubt, None, at))
-        while self._waiting:
-            first, ref, since = self._waiting[0]
-            if ref is not None and at < since + _VALUE_WAIT_S:
-                return
-            self._waiting.popleft()
-            yield first
+def _with_notes(readings: Iterator[tuple[Reading, str]]) -> Iterator[Reading]:
+    """Whatever is neither a card nor a value becomes a warning that says where it came."""
+    cards = doubted = 0
+    for reading, when in readings:
+        where = f"after card {cards}, at {when}" if cards else f"at {when}"
+        if reading.kind in ("card", "value"):
+            cards += reading.kind == "card"
+            yield reading
+        elif reading.kind != "repeat":
+            yield Reading("warning", f"{where}: {reading.text}")
+        elif doubted < cards:
+            doubted = cards
+            doubt = f"{reading.text} moved and was counted once: see whether a twin was laid on it"
+            yield Reading("warning", f"{where}, {doubt}")

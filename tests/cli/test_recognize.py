@@ -13,6 +13,7 @@ from PIL import Image
 from dealer_assist.cli import main
 from tests.firmware_bridge.camera.recordings import (
     FILM,
+    frames_of,
     picture_of,
     write_frames,
     write_nudged,
@@ -133,6 +134,39 @@ def test_a_damaged_video_gives_its_first_cards_and_says_that_it_is(tmp_path, nam
     partial = json.loads(result.stdout)
     assert (result.exit_code, partial["cards"][0]) == (2, "AS")
     assert "cards may be missing" in partial["error"]
+
+
+def with_colour_space(path, matrix):
+    """Labels an MP4, as a camera might. OpenCV converts only the common ones."""
+    data = bytearray(path.read_bytes())
+    label = struct.pack(">I8s3HB", 19, b"colrnclx", 1, 1, matrix, 0)
+    place = data.rindex(b"moov") - 4
+    for box in (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"mp4v"):
+        place = data.index(box, place) - 4
+        size = int.from_bytes(data[place : place + 4])
+        data[place : place + 4] = (size + len(label)).to_bytes(4)
+    path.write_bytes(data[: place + size] + label + data[place + size :])
+
+
+def test_a_video_that_cannot_be_decoded_is_an_error_and_never_shows_the_last_ones_card(tmp_path):
+    write_frames("king.mp4", [picture_of("KH")] * 6)
+    write_frames("black.mp4", [FILM.frame([]) * 0] * 6)
+    with_colour_space(write_video(tmp_path / "rare.mp4", "AS"), matrix=10)
+    result = recognize("rare.mp4", "king.mp4", "rare.mp4", "black.mp4")
+    assert (result.exit_code, result.stdout.split()) == (2, ["king.mp4", "KH"])
+    assert result.stderr.count("can't be decoded") == 3
+
+
+def test_a_slow_video_is_warned_of():
+    result = recognize(write_frames("slow.mp4", frames_of("AS"), rate=5))
+    assert (result.exit_code, result.stdout) == (0, "slow.mp4  AS\n")
+    assert result.stderr.count("few pictures a second") == 1
+
+
+def test_a_mirror_image_is_read_with_its_option():
+    cv2.imwrite("front.jpg", cv2.flip(picture_of("KH"), 1))
+    write_frames("front.mp4", (cv2.flip(frame, 1) for frame in frames_of("4C", "QD")))
+    assert cards_in("front.jpg", "front.mp4", "--mirrored") == [["KH"], ["4C", "QD"]]
 
 
 @pytest.mark.parametrize("region", ["1,2", "a,b,c,d", "0.5,0,0.6,1"])

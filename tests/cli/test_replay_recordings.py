@@ -1,9 +1,17 @@
 import json
 
+import cv2
 import pytest
 
+from firmware_bridge.camera import CameraReader
 from tests.cli.test_replay import replay
-from tests.firmware_bridge.camera.recordings import write_nudged, write_video
+from tests.firmware_bridge.camera.recordings import (
+    filmed,
+    frames_of,
+    write_frames,
+    write_nudged,
+    write_video,
+)
 from tests.firmware_bridge.wires import angel, ssi
 
 KING, TWO, WITHHELD = b"\xbd", b"\x92", b"\x80"  # as an Angel Eye sends KS, 2D and a hidden card
@@ -95,3 +103,13 @@ def test_a_video(tmp_path, name, codec):
 def test_a_card_on_video_that_may_have_been_two_is_pointed_out(tmp_path):
     rounds, notes = played(write_nudged(tmp_path / "table.mp4"))
     assert (rounds, "KH moved and was counted once" in notes) == ([("KH", "win")], True)
+
+
+def test_a_mirrored_video_and_the_capture_of_a_mirrored_camera(tmp_path):
+    frames = [cv2.flip(frame, 1) for frame in frames_of("KS", "2D")]
+    video = write_frames(tmp_path / "front.mp4", frames)
+    assert played(video, "--mirrored", "--region", "0.4,0,0.6,1") == ([("KS", "win")], "")
+    reader = CameraReader(filmed(frames), capture=tmp_path / "table.capture")
+    reader.set_mirrored(True)
+    reader.run(lambda _: True)
+    assert played(tmp_path / "table.capture")[0] == [("KS", "win")]

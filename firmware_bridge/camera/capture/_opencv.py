@@ -1,31 +1,30 @@
 """How OpenCV is asked for video, so that it keeps quiet, keeps to one thread and gives up."""
 
-import os
-
 import cv2
 
 from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.capture._feed import USUAL_RATE
 
-# FFmpeg's own messages would bury ours, and can quote a stream's password.
-os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-# Without this, opening a dead stream holds a lock that every other camera needs to open.
-os.environ.setdefault("OPENCV_FFMPEG_IS_THREAD_SAFE", "true")
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 cv2.setNumThreads(1)
 
 _TIMEOUT_MS = 5000
-_USUAL_RATE = 30
+_WEBCAM_SETTINGS = {
+    # Uncompressed, USB 2 carries only ten frames of this size a second.
+    cv2.CAP_PROP_FOURCC: cv2.VideoWriter.fourcc(*"MJPG"),
+    cv2.CAP_PROP_FRAME_WIDTH: 1280,
+    cv2.CAP_PROP_FRAME_HEIGHT: 720,
+    cv2.CAP_PROP_FPS: USUAL_RATE,
+}
 
 
 class Capture:
     def __init__(self, source: int | str) -> None:
         if isinstance(source, int):
             self._capture = cv2.VideoCapture(source)
-            # Uncompressed, USB 2 carries only ten frames of this size a second.
-            self._capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-            self._capture.set(cv2.CAP_PROP_FRAME_WIDTH, 1280)
-            self._capture.set(cv2.CAP_PROP_FRAME_HEIGHT, 720)
-            self._capture.set(cv2.CAP_PROP_FPS, _USUAL_RATE)
+            for setting, wanted in _WEBCAM_SETTINGS.items():
+                if self._capture.get(setting) != wanted:  # each change restarts the camera
+                    self._capture.set(setting, wanted)
         else:
             settings = {
                 cv2.CAP_PROP_OPEN_TIMEOUT_MSEC: _TIMEOUT_MS,
@@ -35,7 +34,7 @@ class Capture:
             pairs = [number for pair in settings.items() for number in pair]
             self._capture = cv2.VideoCapture(source, cv2.CAP_FFMPEG, pairs)
         rate = self._capture.get(cv2.CAP_PROP_FPS)
-        self.rate = rate if 1 <= rate <= 240 else _USUAL_RATE
+        self.rate = rate if 1 <= rate <= 240 else USUAL_RATE  # only a claim
 
     @property
     def is_open(self) -> bool:

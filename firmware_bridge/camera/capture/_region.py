@@ -1,9 +1,6 @@
 """The part of a camera's picture in which cards are read."""
 
-import json
 import math
-import os
-from pathlib import Path
 
 from firmware_bridge._reading import ReaderError
 from firmware_bridge.camera._picture import Picture
@@ -38,21 +35,3 @@ def within(frame: Picture, region: Region | None) -> Picture:
     left, top = int(region[0] * columns), int(region[1] * rows)
     width, height = math.ceil(region[2] * columns), math.ceil(region[3] * rows)
     return frame[top : top + height, left : left + width]
-
-
-def load_region(path: Path) -> Region | None:
-    try:
-        return check_region(json.loads(path.read_bytes())["region"])
-    except (ValueError, TypeError, KeyError):
-        raise ReaderError(
-            f"{path}: the camera's region can't be read. Delete the file, and aim the camera again."
-        ) from None
-
-
-def save_region(path: Path, region: Region | None) -> None:
-    draft = path.with_suffix(".new")
-    with draft.open("w", encoding="utf-8") as file:
-        json.dump({"region": region}, file)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)

@@ -3,9 +3,11 @@
 import queue
 import threading
 from contextlib import contextmanager
+from itertools import chain
 
 import cv2
 
+from firmware_bridge.camera.capture._feed import Frame
 from tests.firmware_bridge.camera.films import RATE, Film, Thing, drawn, face_down
 
 FILM = Film(640, 360)
@@ -24,8 +26,8 @@ def write_video(path, *cards, codec="mp4v", beside=()):
     return write_frames(path, frames_of(*cards, beside=beside), codec)
 
 
-def write_frames(path, frames, codec="mp4v", size=FILM.size):
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), RATE, size)
+def write_frames(path, frames, codec="mp4v", size=FILM.size, rate=RATE):
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), rate, size)
     for frame in frames:
         writer.write(frame)
     writer.release()
@@ -42,6 +44,26 @@ def write_nudged(path):
 
 def picture_of(code):
     return FILM.frame([Thing(drawn(code), size=0.8)])
+
+
+class Script:
+    """A feed that stops when it has given these frames and faults."""
+
+    def __init__(self, events):
+        self._events = iter(events)
+
+    def next(self):
+        return next(self._events, None)
+
+    def stop(self):
+        self._events = iter(())
+
+
+def filmed(pictures):
+    """A feed of these, once the camera has seen the first of them for a moment."""
+    first = next(pictures := iter(pictures))
+    numbered = enumerate(chain([first] * 6, pictures))
+    return Script(Frame(picture, number / RATE, 0) for number, picture in numbered)
 
 
 @contextmanager

@@ -1,54 +1,76 @@
-"""A live camera's faults."""
+"""A live camera's timing and faults, by a clock that only the camera moves."""
 
 import queue
 import threading
-from types import SimpleNamespace
+from itertools import pairwise
 
 import numpy as np
 import pytest
 
-from firmware_bridge import ReaderError
-from firmware_bridge.camera.capture import _feed
-from firmware_bridge.camera.capture._feed import Fault, Frame, LiveFeed, Patience, feed_for
+from firmware_bridge.camera.capture._feed import Fault, Frame
+from firmware_bridge.camera.capture._live import LiveFeed, Symptoms
 
-
-def picture(shade):
-    return np.full((16, 16, 3), shade, np.uint8)
+BLACK, DAMAGED = -10, "damaged"
 
 
 class Device:
-    """Each read blocks until it is given a shade, or None for a lost connection."""
+    """Each read blocks until it is sent a shade. After None, the connection is lost."""
 
     rate, length = 30, 0
 
-    def __init__(self):
-        self.shades, self.reading, self.closed = queue.Queue(), threading.Semaphore(0), False
+    def __init__(self, opening_s=0):
+        self.shades, self.reading = queue.Queue(), threading.Semaphore(0)
+        self.opening_s, self.strides = opening_s, []
+        self.is_lost = self.closed = False
 
-    def read(self, _stride):
+    def read(self, stride):
+        if self.is_lost:
+            return None
+        self.strides.append(stride)
         self.reading.release()
-        shade = self.shades.get()
-        return None if shade is None else picture(shade)
+        shade, seconds = self.shades.get()
+        self.clock.now += seconds * stride
+        self.is_lost = shade is None
+        return None if shade in (None, DAMAGED) else np.full((16, 16, 3), shade + 10, np.uint8)
 
-    def send(self, *shades):
+    def send(self, *shades, every_s=1 / 30):
         for shade in shades:
-            self.shades.put(shade)
+            self.shades.put((shade, every_s))
         return self
 
     def close(self):
         self.closed = True
 
 
+class Clock:
+    now = 1000
+
+    def __call__(self):
+        return self.now
+
+
 @pytest.fixture
-def plugged():
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def plugged(clock):
     """Makes a feed that connects to each of some devices in turn."""
     made = []
 
-    def plug(*devices, **patience):
-        waiting = iter([*devices, *(Device().send(None) for _ in range(99))])
-        usual = {"frozen_s": 1, "silent_s": 100, "blocked_s": 100, "retry_s": 0.01}
-        patience = Patience(**usual | {"pause_s": 100} | patience)
-        made.append((LiveFeed(lambda: next(waiting), patience), devices))
-        return made[-1][0]
+    def plug(*devices):
+        waiting = iter(devices)
+
+        def connect():
+            device = next(waiting, None) or Device().send(None, every_s=0)
+            device.clock = clock
+            clock.now += device.opening_s
+            return device
+
+        feed = LiveFeed(connect, Symptoms(1, "no picture"), clock=clock, retry_s=0.01)
+        made.append((feed, devices))
+        return feed
 
     yield plug
     for feed, devices in made:
@@ -62,74 +84,160 @@ def next_of(kind, feed):
 
 
 def shade_of(frame):
-    return frame.picture[0, 0, 0]
+    return frame.picture[0, 0, 0] - 10
+
+
+def taken(feed, device, intervals):
+    """The frames that come at these intervals, to a reader that keeps up."""
+    frames = []
+    for shade, seconds in enumerate(intervals):
+        device.send(shade, every_s=seconds)
+        frames.append(next_of(Frame, feed))
+    return frames
+
+
+def steps(frames):
+    return [later.at - earlier.at for earlier, later in pairwise(frames)]
+
+
+@pytest.mark.parametrize("rate", [5, 10, 30, 60])
+def test_times_are_true_whatever_rate_the_camera_claims(plugged, rate):
+    frames = taken(plugged(device := Device()), device, [1 / rate] * 40)
+    assert steps(frames)[20:] == pytest.approx([1 / rate] * 19)
+    assert frames[-1].rate == pytest.approx(rate)
+    assert not any(frame.after_gap for frame in frames)
+
+
+def test_frames_that_a_network_delivers_in_bursts_are_evenly_timed(plugged):
+    frames = taken(plugged(device := Device()), device, [0.2, 0, 0, 0, 0, 0] * 5)
+    assert steps(frames) == pytest.approx([1 / 30] * 29)
+
+
+@pytest.mark.parametrize(("rate", "stride"), [(30, 2), (15, 1), (5, 1)])
+def test_no_frame_of_a_slow_camera_is_passed_over(plugged, rate, stride):
+    feed = plugged(device := Device())
+    feed.stride = 2
+    taken(feed, device, [1 / rate] * 20)
+    assert device.strides[-1] == stride
 
 
 def test_a_lost_camera_is_a_fault_and_is_opened_again(plugged):
     lost = Device().send(1, None)
     feed = plugged(lost, Device().send(None), Device().send(2))
     first = feed.next()
-    assert "can't be reached" in feed.next().reason
-    second = next_of(Frame, feed)
+    assert "was lost" in feed.next().reason
+    assert feed.next().reason == "no picture"
+    second = feed.next()
     assert (shade_of(first), shade_of(second), lost.closed) == (1, 2, True)
     assert second.at > first.at
 
 
-def test_a_read_that_never_returns_is_a_fault_and_is_abandoned(plugged):
-    blocked = Device().send(1)
-    feed = plugged(blocked, *(Device().send(2) for _ in range(50)), silent_s=0.02, blocked_s=0.5)
-    assert "no pictures" in next_of(Fault, feed).reason
-    while shade_of(next_of(Frame, feed)) != 2:
-        pass
+def test_a_camera_that_is_slow_to_open_is_waited_for(plugged):
+    slow = Device(opening_s=5 * 3.7)
+    feed = plugged(slow)
+
+    def answer_after_a_watch():
+        slow.reading.acquire()
+        with feed._changed:
+            watch.append(feed._keep_watch())
+        slow.send(1)
+
+    watch = []
+    threading.Thread(target=answer_after_a_watch).start()
+    assert (shade_of(feed.next()), watch) == (1, [None])
+
+
+@pytest.mark.parametrize(
+    ("shades", "blocked_s", "words"), [([1], 13, "sends no pictures"), ([], 121, "doesn't start")]
+)
+def test_a_call_that_never_returns_is_a_fault_and_is_abandoned(
+    plugged, clock, shades, blocked_s, words
+):
+    blocked = Device().send(*shades)
+    feed = plugged(blocked, Device().send(2))
+
+    def let_time_pass():
+        for _ in range(len(shades) + 1):
+            blocked.reading.acquire()
+        clock.now += blocked_s
+
+    threading.Thread(target=let_time_pass).start()
+    assert words in next_of(Fault, feed).reason
+    assert shade_of(feed.next()) == 2
     assert not blocked.closed  # closing it in mid-read would crash OpenCV
 
 
-def test_a_frozen_picture_is_a_fault_until_it_changes(plugged):
-    thawing = Device()
-    feed = plugged(Device().send(*[1] * 31), thawing)
-    assert "frozen" in next_of(Fault, feed).reason
-    thawing.send(1, 1, 1, 2)
+def test_a_silence_is_a_fault_and_the_camera_may_come_back_from_it(plugged, clock):
+    feed = plugged(device := Device().send(1))
+    feed.next()
+    clock.now += 2.1
+    assert "sends no pictures" in feed.next().reason
+    device.send(2)
     assert shade_of(feed.next()) == 2
+
+
+def test_a_damaged_frame_is_passed_over_but_a_run_of_them_is_a_fault(plugged):
+    feed = plugged(Device().send(1, DAMAGED, DAMAGED, 2, *[DAMAGED] * 40))
+    assert [(shade_of(frame), frame.after_gap) for frame in (feed.next(), feed.next())] == [
+        (1, False),
+        (2, False),
+    ]
+    assert "arrive damaged" in feed.next().reason
+
+
+@pytest.mark.parametrize(("before", "words"), [([0], "frozen"), ([], "no picture")])
+def test_a_frozen_picture_is_a_fault_until_it_changes(plugged, before, words):
+    thawing = Device()
+    feed = plugged(Device().send(*before, *[1] * 32), thawing)
+    assert words in next_of(Fault, feed).reason
+    thawing.send(3, 3, 3, 2)
+    assert shade_of(feed.next()) == 2
+
+
+@pytest.mark.parametrize(("black", "is_gap"), [(4, False), (20, True)])
+def test_black_frames_are_passed_over_and_many_are_a_gap(plugged, black, is_gap):
+    feed = plugged(Device().send(*[BLACK] * 20, 1, *[BLACK] * black, 2))
+    seen = [(shade_of(frame), frame.after_gap) for frame in (feed.next(), feed.next())]
+    assert seen == [(1, False), (2, is_gap)]
+
+
+def test_a_picture_that_stays_black_is_a_fault(plugged):
+    feed = plugged(Device().send(1, *[BLACK] * 65, 2))
+    assert "is black" in next_of(Fault, feed).reason
+    assert next_of(Frame, feed).after_gap
 
 
 @pytest.mark.parametrize(("frames", "is_gap"), [(16, False), (200, True)])
 def test_a_slow_reader_gets_fewer_frames_and_hears_of_a_gap(plugged, frames, is_gap):
     device = Device().send(0)
     feed = plugged(device)
-    taken = [feed.next()]
+    seen = [feed.next()]
     device.send(*range(1, frames + 1))
     for _ in range(frames + 2):
         device.reading.acquire()
-    while shade_of(taken[-1]) != frames:
-        taken.append(feed.next())
-    assert len(taken) <= 13
-    assert any(frame.after_gap for frame in taken) == is_gap
+    while shade_of(seen[-1]) != frames:
+        seen.append(feed.next())
+    assert len(seen) <= 13
+    assert any(frame.after_gap for frame in seen) == is_gap
 
 
 def test_a_slow_reader_still_hears_that_the_camera_was_lost(plugged):
     lost, back = Device().send(0), Device().send(*range(1, 14))
     feed = plugged(lost, back)
-    taken = [feed.next()]
+    seen = [feed.next()]
     lost.send(None)
     for _ in range(14):
         back.reading.acquire()
-    while isinstance(taken[-1], Fault) or shade_of(taken[-1]) != 13:
-        taken.append(feed.next())
-    assert isinstance(taken[1], Fault)
+    while isinstance(seen[-1], Fault) or shade_of(seen[-1]) != 13:
+        seen.append(feed.next())
+    assert isinstance(seen[1], Fault)
 
 
-def test_a_pause_too_short_to_go_offline_is_a_gap_once_the_camera_has_warmed_up(
-    plugged, monkeypatch
-):
-    now = [0]
-    monkeypatch.setattr(_feed, "time", SimpleNamespace(monotonic=lambda: now[0]))
-    device, gaps = Device(), []
-    feed = plugged(device, pause_s=0.5)
-    for shade in range(50):
-        now[0] += 1.5 if shade in (1, 40) else 1 / 30
-        device.send(shade)
-        gaps += [shade] * feed.next().after_gap
-    assert gaps == [40]
+def test_a_pause_too_short_to_go_offline_is_a_gap_once_the_camera_has_warmed_up(plugged):
+    intervals = [1.5 if shade in (1, 40) else 1 / 30 for shade in range(50)]
+    frames = taken(plugged(device := Device()), device, intervals)
+    assert [shade_of(frame) for frame in frames if frame.after_gap] == [40]
+    assert min(frame.rate for frame in frames) == pytest.approx(30)
 
 
 @pytest.mark.parametrize("length", [1, 5])
@@ -147,11 +255,3 @@ def test_stop_ends_a_wait_for_a_blocked_camera(plugged):
     feed = plugged(device)
     threading.Thread(target=lambda: (device.reading.acquire(), feed.stop())).start()
     assert feed.next() is None
-
-
-@pytest.mark.parametrize(
-    ("source", "words"), [("ftp://x/y", "can't be read over ftp"), ("none.mp4", "no such video")]
-)
-def test_a_source_that_can_never_work_is_refused_at_once(source, words):
-    with pytest.raises(ReaderError, match=words):
-        feed_for(source)

@@ -1,5 +1,6 @@
 """A camera as a table's reader, with the real recogniser."""
 
+import json
 import queue
 import socket
 import threading
@@ -12,7 +13,9 @@ import pytest
 from firmware_bridge import DECK, ReaderError
 from firmware_bridge.camera import CameraReader, EmulatedCamera
 from firmware_bridge.camera._faces import card_face
+from firmware_bridge.camera._viewfinder import Viewfinder
 from firmware_bridge.camera.capture._feed import Fault, Frame
+from firmware_bridge.camera.capture._framing import Framing
 from firmware_bridge.camera.capture._opencv import Capture
 from firmware_bridge.camera.recognition._corners import distinct_cards
 from firmware_bridge.camera.recognition._light import picture_warnings
@@ -21,6 +24,8 @@ from firmware_bridge.camera.spots._watcher import Watcher
 from tests.firmware_bridge.camera.films import Film, Thing, drawn, face_down
 from tests.firmware_bridge.camera.recordings import (
     FILM,
+    Script,
+    filmed,
     frames_of,
     picture_of,
     running,
@@ -29,21 +34,6 @@ from tests.firmware_bridge.camera.recordings import (
 )
 
 ONLINE = ("online", "")
-
-
-class Script:
-    """A feed that stops when it has given these frames and faults."""
-
-    is_live = True
-
-    def __init__(self, events):
-        self._events = iter(events)
-
-    def next(self):
-        return next(self._events, None)
-
-    def stop(self):
-        self._events = iter(())
 
 
 @contextmanager
@@ -63,7 +53,8 @@ def network_camera():
 
     def send(pictures):
         for picture in pictures:
-            frames.put(cv2.imencode(".jpg", picture)[1].tobytes())
+            is_raw = isinstance(picture, bytes)
+            frames.put(picture if is_raw else cv2.imencode(".jpg", picture)[1].tobytes())
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,)).start()
@@ -107,9 +98,12 @@ def test_a_dead_stream_does_not_keep_another_camera_from_opening(tmp_path):
         opening.join()
 
 
-def test_a_camera_that_is_not_plugged_in_is_offline():
-    with running(CameraReader("/dev/v4l/by-id/no-such-camera")) as readings:
-        assert "can't be reached" in until("offline", readings)[0][1]
+def test_a_frame_that_cannot_be_decoded_is_passed_over():
+    bare, ace = FILM.frame([]), picture_of("AS")
+    with network_camera() as (url, send, hang_up), running(CameraReader(url)) as readings:
+        send([bare] * 5 + [b"not a picture" * 99] + [ace] * 2 + [b"\xff\xd8\xff"] + [ace] * 4)
+        hang_up()
+        assert until("offline", readings)[:-1] == [ONLINE, ("card", "AS")]
 
 
 def test_a_reader_stopped_before_it_runs_returns_at_once():
@@ -138,7 +132,46 @@ def test_a_region_must_lie_in_the_picture(region):
 def test_a_damaged_region_file_is_refused_rather_than_read_the_whole_table(tmp_path, text):
     (path := tmp_path / "camera.json").write_text(text)
     with pytest.raises(ReaderError, match="aim the camera again"):
-        CameraReader("0").keep_region_in(path)
+        CameraReader("0").keep_framing_in(path)
+
+
+def test_a_region_file_of_the_first_release_is_taken_up_and_gains_the_mirroring(tmp_path):
+    (path := tmp_path / "camera.json").write_text('{"region": [0.0, 0, 0.5, 1]}')
+    frames = frames_of("KH", beside=[Thing(drawn("AS"), 0.5, size=0.8)])
+    reader, heard = CameraReader(filmed(frames)), []
+    reader.keep_framing_in(path)
+    reader.run(heard.extend)
+    assert [reading[:2] for reading in heard] == [ONLINE, ("card", "KH")]
+    reader.set_mirrored(True)
+    assert json.loads(path.read_text()) == {"region": [0, 0, 0.5, 1], "mirrored": True}
+
+
+def test_a_mirrored_camera_is_read_in_a_region_of_the_picture_that_it_sends():
+    frames = frames_of("KH", beside=[Thing(drawn("QS"), 0.5, size=0.8)])
+    reader, heard = CameraReader(filmed(cv2.flip(frame, 1) for frame in frames)), []
+    reader.set_region((0.5, 0, 0.5, 1))
+    reader.set_mirrored(True)
+    reader.run(heard.extend)
+    assert [reading[:2] for reading in heard] == [ONLINE, ("card", "KH")]
+
+
+@pytest.mark.parametrize("is_mirrored", [False, True])
+@pytest.mark.parametrize("setting", [False, True])
+def test_flipping_is_suggested_only_when_the_setting_is_wrong(is_mirrored, setting):
+    viewfinder, framing, king = Viewfinder(), Framing(mirrored=setting), picture_of("KH")
+    view = viewfinder.view(Frame(cv2.flip(king, 1) if is_mirrored else king, 0, 0), framing)
+    assert ("flipped" in view.warnings) == ("KH" not in view.cards) == (setting != is_mirrored)
+    # The card is put down before the button is pressed.
+    assert viewfinder.view(Frame(FILM.frame([]), 1, 1), framing).warnings == view.warnings
+
+
+def test_a_slow_camera_is_warned_of_once_until_it_has_been_brisk():
+    bare, heard = FILM.frame([]), []
+    rates = 30, 15, 10, 5, 13, 10, 30, 5
+    frames = [Frame(bare, at, 0, rate=rate) for at, rate in enumerate(rates)]
+    CameraReader(Script(frames)).run(heard.extend)
+    assert [(it.kind, it.cause) for it in heard[1:]] == [("warning", "camera-slow")] * 2
+    assert Viewfinder().view(frames[-1], Framing()).warnings == ["slow"]
 
 
 def test_the_emulated_camera_reads_what_is_drawn():
@@ -154,11 +187,11 @@ def test_every_emulated_card_is_legible():
         assert set(distinct_cards(recognizer.sight(card_face(card)))) - {"??"} == {card}
 
 
-def test_a_camera_that_stays_down_is_reported_once():
+def test_a_camera_that_stays_down_has_each_cause_reported_once():
     frame, heard = Frame(FILM.frame([]), 0, 0), []
     events = [Fault("lost"), Fault("silent"), Fault("lost"), frame, Fault("frozen")]
     CameraReader(Script(events)).run(heard.extend)
-    assert [it[:2] for it in heard] == [("offline", "lost"), ONLINE, ("offline", "frozen")]
+    assert [it.text or it.kind for it in heard] == ["lost", "silent", "online", "frozen"]
 
 
 def test_a_camera_that_keeps_dropping_is_online_again_only_once_it_holds():
@@ -183,17 +216,6 @@ def test_frames_that_cannot_be_read_are_trouble_and_do_not_flood_the_log(caplog)
     CameraReader(Script(frames), sight=sight).run(heard.extend)
     assert [it.cause or it.text for it in heard[1:]] == [*["camera-failed"] * 2, "AS", "KH"]
     assert len(caplog.records) == 1
-
-
-@pytest.mark.parametrize(
-    ("black", "then"),
-    [(4, []), (20, ["trouble"]), (70, ["offline", "online", "trouble"])],
-)
-def test_black_frames_double_no_card_and_many_are_told_of(black, then):
-    felt, king, heard = FILM.frame([]), picture_of("KH"), []
-    pictures = [*[felt * 0] * 4, *[felt] * 6, *[king] * 6, *[felt * 0] * black, *[king] * 6]
-    CameraReader(Script(Frame(it, n / 30, 0) for n, it in enumerate(pictures))).run(heard.extend)
-    assert [reading.kind for reading in heard] == ["online", "card", *then]
 
 
 def test_the_felt_is_learnt_afresh_after_the_camera_has_been_aimed():

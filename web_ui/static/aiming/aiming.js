@@ -1,8 +1,8 @@
-// The camera's live view, and the region in which it reads.
+// The camera's live view, the region in which it reads, and which way round.
 
 import { cardFace } from "../cards.js";
 import { ask } from "../live.js";
-import { h, t } from "../text.js";
+import { h, t, translated } from "../text.js";
 
 const FRAME_MS = 150;
 const SILENCE_MS = 2500;
@@ -11,6 +11,8 @@ const WHOLE = [0, 0, 1, 1];
 const SMALLEST = 0.05;
 
 const WARNINGS = {
+  flipped: [t("Mirror image."), t("Cards can be read only when this picture is flipped.")],
+  slow: [t("Few pictures a second."), t("Add light, and give the camera a USB port to itself. Until then, let each card rest for a second.")],
   blur: [t("Blurred."), t("Focus the camera on a card, and clean the lens.")],
   dark: [t("Too dark."), t("Add light, so that a moving card stays sharp.")],
   glare: [t("Glare."), t("Tilt the camera, or move or soften the lamp.")],
@@ -20,9 +22,12 @@ const WARNINGS = {
 const $ = (id) => document.getElementById(id);
 const [root, picture] = [$("aiming"), $("picture")];
 const canvas = picture.querySelector("canvas");
-const edges = [...$("setting").querySelectorAll("input")];
+const edges = [...$("setting").querySelectorAll(".edges input")];
 
-let saved, shown, dragStart, touchedAt;
+let saved = { region: null, mirrored: false }; // as the server has them
+let saves = 0; // a view that was asked for before a save may be from before it
+const shown = new Map();
+let hasPicture, dragStart, touchedAt;
 let watching = Promise.resolve();
 
 async function watch() {
@@ -46,7 +51,9 @@ function finish() {
 async function refresh() {
   const silence = setTimeout(() => document.body.classList.add("dead"), SILENCE_MS);
   try {
-    await show(await ask(`${root.dataset.url}/view`, { aiming: true }));
+    const savesBefore = saves;
+    const view = await ask(`${root.dataset.url}/view`, { aiming: true });
+    if (saves === savesBefore) await show(view);
     document.body.classList.remove("dead");
   } catch (problem) {
     document.body.classList.toggle("dead", problem.code === "no-answer");
@@ -57,27 +64,48 @@ async function refresh() {
   }
 }
 
-async function show({ jpeg, cards = [], warnings = [], region }) {
+async function show({ jpeg, why, cards = [], warnings = [], region, mirrored }) {
   if (jpeg) {
     const bytes = Uint8Array.from(atob(jpeg), (letter) => letter.charCodeAt(0));
     const frame = await createImageBitmap(new Blob([bytes]));
     [canvas.width, canvas.height] = [frame.width, frame.height];
+    picture.style.setProperty("--shape", frame.width / frame.height);
     canvas.getContext("2d").drawImage(frame, 0, 0);
     frame.close();
-    if (!dragStart && String(region ?? WHOLE) !== String(saved)) adopt(region);
+    const isNews = String([region, mirrored]) !== String([saved.region, saved.mirrored]);
+    if (!dragStart && (isNews || !hasPicture)) adopt({ region, mirrored });
   }
-  $("no-picture").hidden = Boolean(jpeg);
-  // Redrawing the same words would make a screen reader say them again.
-  if (shown === (shown = String([cards, warnings]))) return;
-  $("cards").replaceChildren(...(cards.length ? cards.map(cardFace) : [t("Show the camera a card.")]));
-  $("warnings").replaceChildren(
-    ...warnings.map((word) => h("li", {}, h("strong", {}, WARNINGS[word][0]), " ", WARNINGS[word][1])),
-  );
+  hasPicture = Boolean(jpeg);
+  $("no-picture").hidden = hasPicture;
+  $("setting").querySelector("fieldset").disabled = !hasPicture;
+  redraw("why", why, () => [why ? translated(why) : t("Waiting for the camera to start…")]);
+  redraw("cards", [hasPicture, cards], () => (cards.length || !hasPicture ? cards.map(cardFace) : [t("Show the camera a card.")]));
+  redraw("warnings", warnings, () => warnings.map(warning));
 }
 
-function adopt(region) {
-  saved = region ?? WHOLE;
-  outline(saved);
+/** Only when it has changed, since a screen reader would say the same words again. */
+function redraw(id, content, children) {
+  if (shown.get(id) === String(content)) return;
+  shown.set(id, String(content));
+  $(id).replaceChildren(...children());
+}
+
+function warning(word) {
+  const [fault, remedy] = WARNINGS[word];
+  const flip = word === "flipped" && h("button", { onclick: () => save({ mirrored: !saved.mirrored }) }, t("Flip it"));
+  return h("li", { "data-warning": word }, h("span", {}, h("strong", {}, fault), " ", remedy), flip);
+}
+
+function adopt(changes) {
+  saved = { ...saved, ...changes };
+  $("mirrored").checked = saved.mirrored;
+  outline(acrossMirror(saved.region ?? WHOLE));
+}
+
+/** A region is kept as the camera sends its picture, but a mirrored picture is shown flipped. */
+function acrossMirror([left, top, width, height]) {
+  const fromRight = Math.round((1 - left - width) * 1000) / 1000;
+  return [saved.mirrored ? fromRight : left, top, width, height];
 }
 
 function outline(region) {
@@ -88,14 +116,17 @@ function outline(region) {
   });
 }
 
-async function save(region) {
+async function save(changes) {
+  saves += 1;
   try {
-    adopt((await ask(`${root.dataset.url}/region`, { region })).region);
+    adopt(await ask(`${root.dataset.url}/region`, changes));
     report(t("Saved."));
   } catch (problem) {
-    adopt(saved);
+    adopt({});
     const outside = t("The region must lie inside the picture.");
-    report(problem.code === "malformed" ? outside : problem.message, "error");
+    report(problem.code === "malformed" ? outside : translated(problem.message), "error");
+  } finally {
+    saves += 1;
   }
 }
 
@@ -116,6 +147,7 @@ function dragged(event) {
 }
 
 picture.onpointerdown = (event) => {
+  if (!hasPicture) return;
   picture.setPointerCapture(event.pointerId);
   dragStart = pointAt(event);
   report("");
@@ -125,15 +157,16 @@ picture.onpointerup = picture.onpointercancel = (event) => {
   if (!dragStart) return;
   const region = dragged(event);
   dragStart = null;
-  if (event.type === "pointerup" && Math.min(region[2], region[3]) >= SMALLEST) save(region);
-  else adopt(saved);
+  if (event.type === "pointerup" && Math.min(region[2], region[3]) >= SMALLEST) save({ region: acrossMirror(region) });
+  else adopt({});
 };
 
 $("setting").onsubmit = (event) => {
   event.preventDefault();
-  save(edges.map((input) => input.value / 100));
+  save({ region: acrossMirror(edges.map((input) => input.value / 100)) });
 };
-$("whole").onclick = () => save(null);
+$("whole").onclick = () => save({ region: null });
+$("mirrored").onchange = (event) => save({ mirrored: event.target.checked });
 $("start").onclick = () => (watching = watching.then(watch));
 $("finish").onclick = finish;
 document.onpointerdown = document.onkeydown = () => (touchedAt = Date.now());

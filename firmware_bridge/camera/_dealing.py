@@ -1,0 +1,61 @@
+"""Shots in, readings out: the one way to cards, for a live camera, a video and a capture alike."""
+
+from firmware_bridge._reading import Reading
+from firmware_bridge.camera.capture._feed import SLOW_RATE
+from firmware_bridge.camera.capture._shots import Break, Shot
+from firmware_bridge.camera.spots._closeup import Sight
+from firmware_bridge.camera.spots._watcher import Watcher
+
+_GAP = Reading(
+    "trouble",
+    "Some of the camera's pictures were lost, and a card may have passed unseen. Check the felt.",
+    "camera-behind",
+)
+_SLOW = Reading(
+    "warning",
+    "The camera gives few pictures a second, so a quick card may be missed. "
+    "Let each card rest for a second.",
+    "camera-slow",
+)
+_BRISK_RATE = 20  # a slow camera must reach this before it is warned of again
+
+
+class Dealing:
+    def __init__(self, sight: Sight) -> None:
+        self._sight = sight
+        self._watcher: Watcher | None = None
+        self._watching: object = None  # the size and framing that the watcher was made for
+        self._is_slow = False
+
+    @property
+    def stride(self) -> int:
+        return self._watcher.stride if self._watcher else 1
+
+    def take(self, event: Shot | Break) -> list[Reading]:
+        if isinstance(event, Break):
+            watcher = self._watcher
+            if event.afresh:
+                self._watcher = None
+            return watcher.settle() if watcher else []
+        frame, framing, burns_read = event
+        readings: list[Reading] = []
+        watching = frame.picture.shape, framing
+        if self._watcher is None or frame.is_first or watching != self._watching:
+            readings += self.take(Break("The picture has changed.", afresh=True))
+            self._watcher = Watcher(self._sight, burns_read=burns_read, deals_first=frame.is_first)
+            self._watching = watching
+        if frame.after_gap:
+            readings.append(_GAP)
+        if frame.rate < SLOW_RATE and not self._is_slow:
+            readings.append(_SLOW)
+        self._is_slow = frame.rate < (_BRISK_RATE if self._is_slow else SLOW_RATE)
+        self._watcher.burns_read = burns_read
+        return readings + self._watcher.watch(framing.apply(frame.picture), frame.at)
+
+    def forget(self) -> None:
+        """Starts afresh, and drops any card that was still undecided."""
+        self._watcher = None
+
+    def finish(self) -> list[Reading]:
+        """There will be no more frames."""
+        return self._watcher.finish() if self._watcher else []

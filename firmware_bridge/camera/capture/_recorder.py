@@ -1,0 +1,161 @@
+"""The flight recorder: keeps a camera's latest shots in a file, and gives them back.
+
+Compressing and writing are left to a thread of its own, and if that falls behind it is the
+recording that loses frames, never the table. While nothing moves, one picture a second stands for
+the others, so that the file holds minutes of dealing and not minutes of bare felt.
+"""
+
+import io
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+import cv2
+import msgspec
+import numpy as np
+from PIL import Image
+
+from firmware_bridge._reading import ReaderError
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.capture._capture_file import CaptureFile, append
+from firmware_bridge.camera.capture._feed import Frame
+from firmware_bridge.camera.capture._framing import Framing
+from firmware_bridge.camera.capture._shots import Break, Shot
+
+_MOST_WAITING = 45  # shots; each holds a whole picture in memory
+_QUALITY = 90
+_STILL_S = 1
+_THUMBNAIL = 160, 90
+_MOVED = 12  # levels of 255 in any pixel of a thumbnail, which a sensor's noise doesn't reach
+_MOST_PIXELS = 8192 * 4608
+
+_STARTED = Break("The reader started.", afresh=True)
+_INCOMPLETE = Break("The capture lacks some pictures that the table had.", afresh=False)
+
+
+class _ShotEntry(msgspec.Struct, tag="shot"):
+    """If its record has no picture, the last one stands for it."""
+
+    time: datetime
+    at: float
+    after_gap: bool
+    rate: float
+    is_first: bool
+    framing: Framing
+    burns_read: bool
+
+
+class _BreakEntry(msgspec.Struct, tag="break"):
+    time: datetime
+    reason: str
+    afresh: bool
+
+
+_ENTRIES = msgspec.json.Decoder(_ShotEntry | _BreakEntry)
+
+
+class Recorder:
+    def __init__(self, path: Path, most_bytes: int) -> None:
+        self.is_failing = False
+        self._path, self._most_bytes = path, most_bytes
+        self._waiting: queue.SimpleQueue[tuple[Shot | Break, datetime] | None] = queue.SimpleQueue()
+        self._is_behind = False
+        self._thumbnail: Picture | None = None  # of the last picture that was stored
+        self._stored_at = self._moved_at = 0.0
+        try:
+            self._write(_STARTED, datetime.now(UTC))
+        except OSError as error:
+            raise ReaderError(
+                f"Can't record to {path}: {error.strerror}. Name another capture file."
+            ) from error
+        self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
+        self._thread.start()
+
+    def keep(self, event: Shot | Break) -> None:
+        """Never waits, and never raises: the game matters more than its recording."""
+        was_behind, self._is_behind = self._is_behind, self._waiting.qsize() >= _MOST_WAITING
+        if not self._is_behind:
+            now = datetime.now(UTC)
+            if was_behind:
+                self._waiting.put((_INCOMPLETE, now))
+            self._waiting.put((event, now))
+
+    def close(self) -> None:
+        """Writes what is waiting, unless the disk hangs."""
+        self._waiting.put(None)
+        self._thread.join(5)
+
+    def _run(self) -> None:
+        for event, when in iter(self._waiting.get, None):
+            try:
+                if self.is_failing:
+                    self._write(_INCOMPLETE, when)
+                self._write(event, when)
+                self.is_failing = False
+            except (OSError, ReaderError):
+                self.is_failing = True
+
+    def _write(self, event: Shot | Break, when: datetime) -> None:
+        entry: _ShotEntry | _BreakEntry
+        if isinstance(event, Break):
+            entry, jpeg, self._thumbnail = _BreakEntry(when, *event), b"", None
+        else:
+            frame, framing, burns_read = event
+            entry = _ShotEntry(
+                when, frame.at, frame.after_gap, frame.rate, frame.is_first, framing, burns_read
+            )
+            jpeg = _compressed(frame.picture) if self._is_worth_storing(frame) else b""
+        append(self._path, self._most_bytes, msgspec.json.encode(entry), jpeg)
+
+    def _is_worth_storing(self, frame: Frame) -> bool:
+        # Sampling and then averaging takes the noise out at a fraction of the cost of one step.
+        sampled = cv2.resize(frame.picture, (640, 360), interpolation=cv2.INTER_NEAREST)
+        thumbnail = cv2.resize(sampled, _THUMBNAIL, interpolation=cv2.INTER_AREA)
+        if self._thumbnail is None or cv2.absdiff(thumbnail, self._thumbnail).max() > _MOVED:
+            self._moved_at = frame.at
+        if frame.at - self._moved_at > _STILL_S and frame.at - self._stored_at < _STILL_S:
+            return False
+        self._thumbnail, self._stored_at = thumbnail, frame.at
+        return True
+
+
+def _compressed(picture: Picture) -> bytes:
+    return cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, _QUALITY))[1].tobytes()
+
+
+def play_back(
+    path: Path, progress: Callable[[int, int], object]
+) -> Iterator[tuple[Shot | Break, datetime]]:
+    """What was recorded, oldest first, each with its time of day."""
+    capture = CaptureFile(path)
+    picture, expected, has_pictures = None, None, False
+    for done, record in enumerate(capture.records(), 1):
+        try:
+            entry = _ENTRIES.decode(record.entry)
+            is_after_loss = expected not in (None, record.number)
+            picture = _decoded(record.jpeg) if record.jpeg else None if is_after_loss else picture
+        except (ValueError, OSError, Image.DecompressionBombError):
+            raise ReaderError(f"{path}: the capture is damaged. Copy it again.") from None
+        if is_after_loss:
+            yield _INCOMPLETE, entry.time
+        expected = record.number + 1
+        if isinstance(entry, _BreakEntry):
+            yield Break(entry.reason, entry.afresh), entry.time
+        elif picture is not None:
+            has_pictures = True
+            frame = Frame(picture, entry.at, 0, entry.after_gap, entry.rate, entry.is_first)
+            yield Shot(frame, entry.framing, entry.burns_read), entry.time
+        progress(done, len(capture))
+    if not has_pictures:
+        raise ReaderError(f"{path}: the capture has no pictures, as the camera has dealt none yet.")
+
+
+def _decoded(jpeg: bytes) -> Picture:
+    with Image.open(io.BytesIO(jpeg), formats=["JPEG"]) as image:  # which reads only its size
+        if image.width * image.height > _MOST_PIXELS:
+            raise ValueError("the picture is too large")
+    if (picture := cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)) is None:
+        raise ValueError("the picture can't be decoded")
+    return picture

@@ -1,0 +1,117 @@
+"""A video file in place of a camera, for a trial.
+
+A camera shows a felt on which nothing happens until the dealer is ready, and a video doesn't. So
+at a table it waits: it plays in a loop while someone aims, and is dealt once, from its start, when
+the bets are down. Closing the table rewinds it. With no table to follow it is dealt at once.
+"""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from firmware_bridge._reading import ReaderError
+from firmware_bridge.camera.capture._feed import Fault, Frame
+from firmware_bridge.camera.capture._video import Video
+
+_SEATING_S = 5  # after a bet, for the next player to be seated
+_LONGEST_WAIT_S = 10  # between two frames, in case a file's times leap
+_WATCH_S = 0.1
+
+_WAITING = Fault("The video is ready. It is dealt five seconds after the last bet is keyed.")
+_ENDED = Fault("The video has ended.")
+_SPENT = Fault("The video is dealt only into a new shoe. Close the table to rewind it.")
+
+
+class TrialFeed:
+    """Plays at the video's own pace, and slows down rather than skip a frame."""
+
+    stride = 1
+
+    def __init__(self, path: Path, clock: Callable[[], float] = time.monotonic) -> None:
+        try:
+            with Video(path) as video:
+                next(video.frames(lambda: 1))  # one that can't be decoded is refused here and now
+        except FileNotFoundError:
+            raise ReaderError(
+                f"{path}: no such video. For a camera, give its index, such as 0, or its URL."
+            ) from None
+        self._path, self._clock = path, clock
+        self._stopped = threading.Event()
+        self._lock = threading.Lock()
+        self._deal_at = self._preview_until = -math.inf
+        self.is_dealt = False  # from the deal's first frame until the table closes
+        self._events = self._run()
+
+    def next(self) -> Frame | Fault | None:
+        return next(self._events, None)
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def preview_for(self, seconds: float) -> None:
+        self._preview_until = self._clock() + seconds
+
+    def rewind(self) -> None:
+        """The table is closed."""
+        with self._lock:
+            self._deal_at, self.is_dealt = math.inf, False
+
+    def cue(self, *, has_bets: bool) -> None:
+        """The table has opened, or its bets have changed. A deal that has begun goes on."""
+        with self._lock:
+            self._deal_at = self._clock() + _SEATING_S if has_bets else math.inf
+
+    def spend(self) -> None:
+        """The table is in mid-shoe from before a restart, and may have had these cards."""
+        with self._lock:
+            self.is_dealt = True
+
+    def _run(self) -> Iterator[Frame | Fault]:
+        if self.is_dealt:
+            yield _SPENT
+        while not self._stopped.is_set():
+            if self.is_dealt:
+                self._wait_while(lambda: self.is_dealt)
+            elif self._begins():
+                yield from self._play(lambda: self.is_dealt, is_preview=False)
+            elif self._is_previewing():
+                yield from self._play(self._is_previewing, is_preview=True)
+            else:
+                yield _WAITING
+                self._wait_while(lambda: not (self._is_due() or self._is_previewing()))
+
+    def _is_due(self) -> bool:
+        return self._clock() >= self._deal_at
+
+    def _is_previewing(self) -> bool:
+        return self._clock() < self._preview_until
+
+    def _begins(self) -> bool:
+        with self._lock:
+            self.is_dealt = self._is_due()
+            return self.is_dealt
+
+    def _wait_while(self, condition: Callable[[], bool]) -> None:
+        while condition() and not self._stopped.wait(_WATCH_S):
+            pass
+
+    def _play(self, is_wanted: Callable[[], bool], *, is_preview: bool) -> Iterator[Frame | Fault]:
+        try:
+            with Video(self._path) as video:
+                due, last_at = time.monotonic(), math.inf
+                for frame in video.frames(lambda: self.stride):
+                    due += min(max(frame.at - last_at, 0), _LONGEST_WAIT_S)
+                    if self._stopped.wait(max(due - time.monotonic(), 0)) or not is_wanted():
+                        return
+                    last_at = frame.at
+                    yield frame._replace(arrived=time.monotonic(), is_preview=is_preview)
+        except (ReaderError, OSError) as error:
+            yield Fault(str(error))
+            self._stopped.wait(1)  # a preview starts again, and must not spin on a missing file
+            return
+        if is_preview:
+            self._stopped.wait(1 / video.rate)
+        else:
+            yield _ENDED

@@ -1,0 +1,118 @@
+"""A video file's frames. One that is damaged, or can't be decoded, is an error."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from firmware_bridge._reading import ReaderError
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.capture._containers import Container
+from firmware_bridge.camera.capture._feed import Frame, Rate, is_black
+from firmware_bridge.camera.capture._files import is_video
+from firmware_bridge.camera.capture._opencv import Capture
+
+_MOST_FRAME_PIXELS = 4096 * 2304
+_RETRIES = 100  # damaged frames in a row that are passed over in search of a good one
+_GAP_S = 0.3
+_SLACK_S = 3  # by which a file's sound, or a part trimmed from it, may outlast its pictures
+
+
+class Video:
+    def __init__(self, path: Path) -> None:
+        if not is_video(path):
+            raise ReaderError(
+                f"{path}: this is not a video. Use an MP4, MOV, AVI, MKV or WebM file."
+            )
+        self._path = path
+        self._capture = Capture(str(path.resolve()))  # a name with a colon would pass for a URL
+        self.rate, self.length = self._capture.rate, self._capture.length
+        width, height = self._capture.size
+        if not self._capture.is_open:
+            raise self._damaged(None)
+        if width * height > _MOST_FRAME_PIXELS:
+            self._capture.close()
+            raise ReaderError(
+                f"{path}: frames of {width}×{height} are too large. The most is 4096×2304."
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._capture.close()
+
+    def frames(self, stride: Callable[[], int]) -> Iterator[Frame]:
+        """From the first that isn't black, with the file's own times."""
+        rate, last_at, is_first = Rate(self.rate), None, True
+
+        def next_step() -> int:
+            return 1 if is_first else rate.limit(stride())
+
+        for step, at, picture in self._pictures(next_step):
+            if last_at is None:
+                self._check_decoding(picture)
+            else:
+                rate.count(step, at - last_at)
+            last_at = at
+            if not (is_first and is_black(picture)):
+                yield Frame(picture, at, time.monotonic(), rate=rate.per_second, is_first=is_first)
+                is_first = False
+        if is_first:
+            raise self._undecodable()
+
+    def _pictures(self, stride: Callable[[], int]) -> Iterator[tuple[int, float, Picture]]:
+        """Each with its step and time. Ends in an error if any are missing, as cards may be too."""
+        count, failures, reached_s, at = 0, 0, 0.0, 0.0
+        gap_at: float | None = None
+        while failures < _RETRIES:
+            if (picture := self._capture.read(step := stride())) is None:
+                failures += 1
+                continue
+            position_s = self._capture.position_s
+            if count:
+                if gap_at is None and position_s - reached_s > _GAP_S:
+                    gap_at = at
+                # A bare stream has no times, and the last frames of some files have lost theirs.
+                at += position_s - reached_s if position_s > reached_s else step / self.rate
+            count, failures, reached_s = count + step, 0, position_s
+            yield step, at, picture
+        container = Container(self._path)
+        # A gap is no fault by itself: some cameras record fewer frames while nothing moves.
+        if gap_at is not None and container.counts_frames and count < self.length - 2:
+            raise self._damaged(gap_at)
+        ends_early = max(count / self.rate, at) < self.length / self.rate - _SLACK_S
+        if not count or ends_early or container.is_cut_short:
+            raise self._damaged(at if count else None)
+
+    def _check_decoding(self, first: Picture) -> None:
+        """OpenCV gives a frame even when it can't convert it, as with interlaced video.
+
+        That frame is whatever lay in memory: black, noise, or a card from the last video that was
+        read. A second decoder has other memory, so the two agree only on a true picture, or black.
+        """
+        with closing(Capture(str(self._path.resolve()))) as second:
+            tries = (second.read(1) for _ in range(_RETRIES))
+            again = next((picture for picture in tries if picture is not None), None)
+        if again is None or not np.array_equal(first, again):
+            raise self._undecodable()
+
+    def _undecodable(self) -> ReaderError:
+        return ReaderError(
+            f"{self._path}: the video can't be decoded, or is all black. If a player shows it, "
+            "it is interlaced or has a rare colour space: convert it to progressive H.264, BT.709."
+        )
+
+    def _damaged(self, at: float | None) -> ReaderError:
+        if at is not None:
+            return ReaderError(
+                f"{self._path}: the video is damaged or cut short at {at:.1f} s, "
+                "so cards may be missing. Copy it again."
+            )
+        return ReaderError(
+            f"{self._path}: the video is damaged, cut short, or in a codec that can't be read. "
+            "Copy it again, or convert it to H.264."
+        )
