@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from decimal import Decimal
 
 from playwright.sync_api import expect
 
@@ -18,7 +19,19 @@ _CODES = {
     "E": "NumpadEnter",
 }
 # The console times how long a key has been on screen. Here that clock moves only when told to.
-_STILL_CLOCK = "let ms = 0; performance.now = () => ms; window.glance = () => { ms += 1000; };"
+# Playwright types as fast as a scanner, so its keys are stamped as far apart as a hand's,
+# and the console's short wait for a scanner's next character is skipped.
+_STILL_CLOCK = """{
+    let [ms, stamp] = [0, 0];
+    performance.now = () => ms;
+    window.glance = (span = 1000) => { ms += span; stamp += span; };
+    const later = setTimeout;
+    window.setTimeout = (run, wait, ...rest) => later(run, wait > 50 ? wait : 0, ...rest);
+    addEventListener("keydown", (event) => {
+        stamp += event.gap ?? 100;
+        Object.defineProperty(event, "timeStamp", { value: stamp });
+    }, true);
+}"""
 _IDLE = """(seq) => Number(document.body.dataset.seq) >= seq
     && document.getElementById("keypad").ariaBusy !== "true" """
 
@@ -27,10 +40,11 @@ APPROVE = "1 30E 3030E"  # the first reason, then the supervisor's badge and PIN
 
 
 class Console:
-    def __init__(self, page, pit=None, shoe=None):
+    def __init__(self, page, pit=None, shoe=None, *, real_time=False):
         self.page, self.pit, self.shoe = page, pit, shoe
         self.presses = 0
-        page.add_init_script(_STILL_CLOCK)
+        if not real_time:
+            page.add_init_script(_STILL_CLOCK)
         page.set_viewport_size({"width": 1024, "height": 600})
 
     def open(self, url):
@@ -65,11 +79,25 @@ class Console:
             self.presses += 1
         self.catch_up()
 
+    def pace(self, text, ms):
+        """Steadily, and with no look at the screen."""
+        for key in text:
+            self.page.evaluate("glance", ms)
+            self.hurry(key)
+
     def touch(self, *labels):
         for label in labels:
             self.page.evaluate("glance()")
-            self.page.locator("#keypad button:enabled", has_text=label).first.tap()
+            self.page.locator('#keypad [aria-disabled="false"]', has_text=label).first.tap()
+            self.presses += 1
             self.catch_up()
+
+    def touch_under(self, seat, change):
+        """One of the buttons that change a seat's stake."""
+        self.page.evaluate("glance()")
+        self.page.click(f'[data-change="seat {seat}: {change}"]')
+        self.presses += 1
+        self.catch_up()
 
     def draw(self, cards):
         """Through the shoe, the serial line and the reader's driver."""
@@ -95,6 +123,12 @@ class Console:
     def nets(self):
         return {seat["seat"]: seat["net"] for seat in self.state["round"]["seats"]}
 
+    @property
+    def stakes(self):
+        """Of the seats that are playing, as they are recorded."""
+        seats = self.state["screen"]["felt"]["seats"]
+        return {seat["seat"]: seat["stake"] and Decimal(seat["stake"]) for seat in seats}
+
     def text(self, selector):
         return " ".join(self.page.locator(selector).text_content().split())
 
@@ -119,13 +153,15 @@ class Console:
 
 
 @contextmanager
-def at_a_table(page, folder, rules="standard", *, reader=True, repeat_ms=0, **settings):
+def at_a_table(
+    page, folder, rules="standard", *, reader=True, repeat_ms=0, real_time=False, **settings
+):
     """Dealer 1 is signed in, and a supervisor is on the staff."""
     with EmulatedShoe() as shoe:
         table = TableSettings(rules, 10, 500, ReaderSettings(shoe.source) if reader else None)
         with open_pit(folder, tables={"1": table}, **settings) as pit, served(pit) as url:
             add_person(pit.staff, "supervisor")
-            console = Console(page, pit, shoe)
+            console = Console(page, pit, shoe, real_time=real_time)
             sign_in(page, url, pit.staff, "dealer")
             console.open(url)
             if reader:

@@ -160,10 +160,11 @@ def test_a_table_with_no_reader_and_no_stakes_runs_by_touch(browser, tmp_path):
                 page.tap(f'[data-seat="{seat}"] .spot')
                 console.touch("In, no amount")
             console.touch("Seat 3", "Seat leaves", "Key the cards", "K", "10", "10")
+            console.touch("Confirm")
             assert console.calls(1) == ["PAY 1 TO 1"]
             assert console.calls(2) == ["TIE", "TIE WAGERS PAY 10 TO 1"]
 
-            console.touch("War", "Burn", "J", "Q")
+            console.touch("War", "Burn", "J", "Q", "Confirm")
             assert console.calls(2)[0] == "TAKE BOTH"
             assert [it["cards"] for it in console.state["round"]["seats"]] == [["K?"], ["T?", "J?"]]
             assert console.nets == {1: None, 2: None}

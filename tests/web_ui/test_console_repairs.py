@@ -152,16 +152,6 @@ def test_after_two_repairs_running_the_dealer_goes_by_the_call_that_was_settled(
     assert console.calls(1) == ["PAY 10", "after PAY 10 NOTHING", "after TAKE 10 PAY 20"]
 
 
-def test_a_last_rank_keyed_twice_seats_nobody(console):
-    console.draw("KS 3H QD")
-    console.keys("*5")
-    console.hurry("55")
-    assert (console.cards()[-1], console.text('#keypad [data-key="Enter"] span')) == (
-        "5?",
-        "Next round",
-    )
-
-
 def test_a_void_returns_every_stake_and_shows_what_to_undo(console):
     console.draw("KS 3H QD 9C")
     console.keys(f"{REPAIR}7 E {APPROVE}")
@@ -217,8 +207,8 @@ def test_with_a_dead_reader_the_dealer_checks_the_felt_and_keys_on(console):
     console.until(lambda standing: standing.reader == "offline")
     assert console.prompt == "CHECK THE FELT"
     assert "READER OFFLINE" in console.text("header")
-    console.keys("E E 9+9 ++")  # the second + would be a queen, but for the burns
-    console.hurry("EEE14")
+    console.keys("E E 9+9E ++")  # the second + would be a queen, but for the burns
+    console.keys("EEE14E")
     assert console.nets == money(10, 20, 40)
     console.shoe.plug_in()
     console.until(lambda standing: standing.reader == "online")

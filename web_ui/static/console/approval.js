@@ -16,17 +16,17 @@ export const floorKey = () => ({
   },
 });
 
-export function askBadgeAndPin(whose, help, then) {
+export function askBadgeAndPin(whose, help, then, shown = {}) {
   const keys = { ".": floorKey() };
-  askDigits({ title: t("%(whose)s: badge number", { whose }), help, keys }, (badge) =>
-    askDigits({ title: t("%(whose)s: PIN", { whose }), help, keys, secret: true }, (pin) => then({ badge, pin })));
+  askDigits({ title: t("%(whose)s: badge number", { whose }), help, keys, ...shown }, (badge) =>
+    askDigits({ title: t("%(whose)s: PIN", { whose }), help, keys, secret: true, ...shown }, (pin) => then({ badge, pin })));
 }
 
-/** Calls `then` with what a request needs in order to carry a supervisor's approval. */
-export function approved(then) {
+/** Calls `then` with what a request needs in order to carry a supervisor's approval. `shown` stays up meanwhile. */
+export function approved(then, shown) {
   if (facts.supervisor) return then({});
   const help = t("%(name)s stays signed in. Both names are recorded.", { name: facts.you });
-  return askBadgeAndPin(t("Supervisor's approval"), help, (approval) => then({ approval }));
+  return askBadgeAndPin(t("Supervisor's approval"), help, (approval) => then({ approval }), shown);
 }
 
 /** Reasons are recorded in the words that the dealer saw. */
@@ -45,8 +45,11 @@ export function askReason(then) {
   choose(t("What is the reason?"), () => reasons.map((label) => ({ label, run: () => then(label) })));
 }
 
-/** Shows the round before and after `command`, and sends it only if that is still what it does. */
-export async function propose(title, command, { careful = true } = {}) {
+/**
+ * Shows the round before and after `command`, and sends it only if that is still what it does.
+ * If its `reason` is known already, the supervisor's PIN is all the confirmation that it takes.
+ */
+export async function propose(title, command, { careful = true, reason } = {}) {
   const before = state.screen.felt;
   const { after, needs_supervisor: supervised } = await preview(command);
 
@@ -58,12 +61,14 @@ export async function propose(title, command, { careful = true } = {}) {
     backToTheGame();
   }
 
-  const supervise = () => askReason((why) => approved((terms) => commit(`${command} because ${why}`, terms)));
+  const shown = { previews: true, sheet: comparison(before, after.felt.number === before.number ? after.felt : after.last) };
+  const approve = (why) => approved((terms) => commit(`${command} because ${why}`, terms), shown);
+  if (reason && supervised && !facts.supervisor) return approve(reason);
+  const supervise = () => (reason ? approve(reason) : askReason(approve));
   open(() => ({
     title,
-    help: supervised ? t("This takes a reason and a supervisor.") : t("Nothing changes until you confirm."),
-    previews: true,
-    sheet: comparison(before, after.felt.number === before.number ? after.felt : after.last),
+    help: supervised && !reason ? t("This takes a reason and a supervisor.") : t("Nothing changes until you confirm."),
+    ...shown,
     keys: {
       Enter: { label: t("Confirm"), tone: "go", careful, run: supervised ? supervise : () => commit(command) },
       ".": floorKey(),

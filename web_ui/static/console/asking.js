@@ -75,17 +75,26 @@ export class AmountTyping extends Typing {
 
 export const backKey = () => ({ label: t("Back"), run: back });
 
+/** An amount that `then` refuses is wiped, so that the next one isn't added to it. */
 export function askAmount(title, then) {
   const typing = new AmountTyping();
+  async function done() {
+    try {
+      await then(typing.value);
+    } catch (error) {
+      typing.text = "";
+      throw error;
+    }
+  }
   open(() => ({
     title,
     entry: typing.shown,
-    keys: { ...typing.keys(), Enter: typing.value && { label: t("OK"), tone: "go", run: () => then(typing.value) } },
+    keys: { ...typing.keys(), Enter: typing.value && { label: t("OK"), tone: "go", asksAgain: true, run: done } },
   }));
 }
 
 /** Up to 12 digits. They are wiped as they are used, so that a PIN is never left on the console. */
-export function askDigits({ title, help, secret = false, keys = {} }, then) {
+export function askDigits({ title, help, secret = false, keys = {}, ...shown }, then) {
   const typing = new Typing(/^\d{1,12}$/);
   const done = () => {
     const digits = typing.text;
@@ -95,12 +104,13 @@ export function askDigits({ title, help, secret = false, keys = {} }, then) {
   open(() => ({
     title,
     help,
+    ...shown,
     entry: secret ? "•".repeat(typing.text.length) : typing.text,
-    keys: { ...typing.keys(), ...keys, Enter: typing.text && { label: t("OK"), tone: "go", run: done } },
+    keys: { ...typing.keys(), ...keys, Enter: typing.text && { label: t("OK"), tone: "go", asksAgain: true, run: done } },
   }));
 }
 
-const rankName = (rank) => (rank === "T" ? "10" : rank);
+export const rankName = (rank) => (rank === "T" ? "10" : rank);
 
 /** `then` gets a card with no suit, which is enough to settle. */
 export const rankKeys = (then, single = false) =>

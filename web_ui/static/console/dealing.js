@@ -64,7 +64,7 @@ function enterKey() {
       return key(t("Felt is right"), () => send("next"), state.held);
     default:
       if (mustTakeOver()) return key(t("Take over"), () => send("relief"));
-      return mustKeyCards() && key(t("Key the cards"), keyCards);
+      return mustKeyCards() && { ...key(t("Key the cards"), keyCards), begins: true };
   }
 }
 

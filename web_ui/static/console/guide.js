@@ -1,7 +1,7 @@
 // The panel above the keypad: the question in hand, what has been typed, and any message.
 
 import { fitted, redraw, roomFor } from "../felt/redraw.js";
-import { h, translated } from "../text.js";
+import { h, t, translated } from "../text.js";
 
 const root = h("div", { class: "guide" });
 document.getElementById("guide").append(roomFor(root));
@@ -17,13 +17,14 @@ function small(english) {
   return h("small", { lang: text === english && "en" }, text);
 }
 
-export function drawGuide({ title, entry, help }, notices) {
+export function drawGuide({ title, entry, help }, notices, halted) {
   // Notices wait while a question is being asked, and the most urgent two are all that can be read.
-  const lines = (title ? [message] : [message, ...notices]).filter(Boolean).slice(0, 2);
+  const halt = { text: t("No keys are being taken. Check the screen, then press −."), tone: "alarm" };
+  const lines = (halted ? [message, halt] : title ? [message] : [message, ...notices]).filter(Boolean).slice(0, 2);
   redraw(root, { title, entry, help, lines }, () => [
     title && h("h2", {}, title),
     entry !== undefined && fitted(h("output", {}, entry)),
     lines.map(({ text, tone, detail }) => h("p", { class: `message ${tone}` }, text, detail && small(detail))),
-    help && !(title && message) && h("p", { class: "help" }, help),
+    help && !halted && !(title && message) && h("p", { class: "help" }, help),
   ]);
 }

@@ -12,6 +12,8 @@ const HOW_MANY = 10;
 let rounds = [];
 let wanted = null;
 
+export const recentRounds = () => rounds;
+
 /** Gives true if there is something new to draw. */
 export async function refreshHistory() {
   const { phase, round, screen } = state;

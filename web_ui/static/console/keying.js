@@ -1,16 +1,29 @@
 // Cards from the keypad: a whole deal when there is no reader, or one card that wasn't read.
+//
+// A wrong rank can be taken back until a result shows. A seat's first card is recorded at once,
+// since a dealer may discard it again. From the dealer's card on that would take a supervisor, so
+// those ranks wait on the console, and Enter records them together.
 
 import { placesOf } from "../felt/reading.js";
 import { t } from "../text.js";
 import { propose } from "./approval.js";
-import { askRank, rankKeys } from "./asking.js";
+import { askRank, rankKeys, rankName } from "./asking.js";
+import { stillToSettle } from "./dealing.js";
+import { say } from "./guide.js";
 import { asksToCheck } from "./notices.js";
 import { placeName } from "./prompt.js";
-import { send, state } from "./table.js";
+import { preview, send, state, thisMoment } from "./table.js";
 import { backToTheGame, open } from "./views.js";
 
-export const mayKeyCards = () => state.phase !== "settled" && state.screen.prompt.next !== null;
+const BURN = "??";
+
+let lastKeyedSeq = null;
+
+/** Only while the top line asks for a card: under any other, the dealer's keys answer that. */
+export const mayKeyCards = () => state.screen.prompt.do === "draw" && !(state.fault || asksToCheck(state) || stillToSettle());
 export const mustKeyCards = () => state.reader !== "online" && mayKeyCards();
+
+const drawnPlaces = () => placesOf(state.screen.felt).filter((place) => place.drawn);
 
 export function keyCardsIfNeeded() {
   if (mustKeyCards()) keyCards();
@@ -18,28 +31,93 @@ export function keyCardsIfNeeded() {
 
 /** Goes on until the deal is complete. Beside a working reader it takes one card. */
 export function keyCards() {
-  async function draw(card) {
-    await send(`card ${card}`);
-    if (!mustKeyCards() || asksToCheck(state)) backToTheGame();
-  }
   const readerWas = state.reader;
+  const waiting = []; // the places whose cards are keyed but not yet recorded
+  let waitingOn; // the felt that they were keyed onto
+  let recording = false;
+
+  const feltNow = () => JSON.stringify([state.screen.felt.number, state.screen.felt.places]);
+
+  async function record(cards) {
+    recording = true;
+    try {
+      await send(`card ${cards.join(" ")}`);
+    } finally {
+      recording = false;
+    }
+    waiting.length = 0;
+    lastKeyedSeq = state.seq;
+    if (!mustKeyCards()) backToTheGame();
+  }
+
+  function key(place, card) {
+    const waits = card !== BURN && (place.war || place.to === "dealer");
+    if (!waits && waiting.length === 0) return record([card]);
+    waitingOn = feltNow();
+    return waiting.push({ ...place, drawn: true, card });
+  }
+
+  /** Null once the ranks that are waiting are all that there is to key. */
+  function nextPlace() {
+    if (waiting.length === 0) return state.screen.prompt.next;
+    if (waiting.at(-1).to === "dealer" || state.reader === "online") return null;
+    return state.screen.felt.places[drawnPlaces().length + waiting.length];
+  }
+
+  function isOvertaken() {
+    if (!mayKeyCards()) return true;
+    // A reader that has come back reads the cards itself, and keying them would count them twice.
+    return waiting.length > 0 ? feltNow() !== waitingOn : state.reader === "online" && readerWas !== "online";
+  }
+
+  function question(place) {
+    if (!place) {
+      const confirm = { label: t("Confirm"), tone: "go", run: () => record(waiting.map(({ card }) => card)) };
+      const entry = waiting.filter(({ card }) => card !== BURN).map(({ card }) => rankName(card[0])).join(" ");
+      return { title: t("Are the ranks right?"), entry, help: t("Enter confirms them. − takes the last one back."), keys: { Enter: confirm } };
+    }
+    const title = placeName(place);
+    if (place.to === "burn") {
+      return { title, help: t("Press Enter for each burned card."), keys: { Enter: { label: t("Burn"), tone: "go", run: () => key(place, BURN) } } };
+    }
+    // The keys that decided the tie are ranks now, and one of them may have been pressed twice.
+    const justDecided = place.war && waiting.length === 0 && !drawnPlaces().some(({ war }) => war);
+    return { title, help: t("Key each rank as you deal it."), keys: rankKeys((card) => key(place, card), justDecided) };
+  }
 
   backToTheGame();
   open(() => {
-    const { felt, prompt } = state.screen;
-    // A reader that has come back reads the cards itself, and keying them would count them twice.
-    if (!mayKeyCards() || (state.reader === "online" && readerWas !== "online")) {
-      return { title: t("There is no card to key"), keys: { Enter: { label: t("Back"), tone: "go", run: backToTheGame } } };
+    if (recording && (waiting.length > 0 || isOvertaken())) return { keys: {} }; // its own card is ending the deal
+    if (isOvertaken()) {
+      if (waiting.length > 0) say(t("The ranks that you hadn't confirmed are not recorded."), "alarm");
+      return null;
     }
-    const title = placeName(prompt.next);
-    if (prompt.next.to === "burn") {
-      const burn = { label: t("Burn"), tone: "go", run: () => draw("??") };
-      return { title, help: t("Press Enter for each burned card."), keys: { Enter: burn } };
-    }
-    // The keys that decided the tie are ranks now, and one of them may have been pressed twice.
-    const justDecided = prompt.next.war && !felt.places.some((place) => place.war && place.drawn);
-    return { title, help: t("Key each rank as you deal it."), keys: rankKeys(draw, justDecided) };
+    const next = nextPlace();
+    const { keys, ...asked } = question(next);
+    const takeBack = waiting.length > 0 ? { label: t("Take back"), run: () => waiting.pop() } : discardKey();
+    const leave = takeBack && { "-": takeBack, "/": { label: t("Stop keying"), offline: true, run: backToTheGame } };
+    return { ...asked, keys: { ...keys, ...leave }, unrecorded: waiting.length > 0 && { places: waiting, next } };
   });
+}
+
+/** Takes back a seat's first card, if it was keyed: only a keyed card has no suit. */
+function discardKey() {
+  const place = drawnPlaces().at(-1);
+  if (state.phase !== "dealing" || place?.to !== "seat" || !/^[^?]\?$/.test(place.card)) return null;
+  const command = `discard ${place.position}`;
+  async function run() {
+    const moment = thisMoment();
+    const { needs_supervisor: supervised } = await preview(command);
+    if (supervised) await propose(t("Discard: %(place)s", { place: placeName(place) }), command);
+    else await send(command, moment);
+  }
+  return { label: t("Take back"), run };
+}
+
+/** At the game, for the one card that has just been keyed beside a working reader. */
+export function takeBackKey() {
+  const key = state.reader === "online" && state.seq === lastKeyedSeq && discardKey();
+  return key && { ...key, single: true };
 }
 
 export const firstUnread = () => placesOf(state.screen.felt).find((place) => place.card === "??");

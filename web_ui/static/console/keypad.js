@@ -1,40 +1,35 @@
 // The numeric keypad, real and on screen. Presses are played one at a time, in order.
+//
+// A key is {label, run, tone}, and may also be:
+//   careful  It waits until what it does has been on screen for a glance, so that neither a double
+//            press nor a card that came a moment before can make it do what the dealer hasn't seen.
+//            This is true, or a text that changes whenever the key acts on something else.
+//   single   It is ready at once, but not for the second half of a double press.
+//   begins   More keys follow it, so if it is refused they mustn't be taken for something else.
+//   final    It needs no Enter, but one that follows out of habit does no harm.
+//   asksAgain  If it fails, its question is asked afresh, and the dealer may simply answer again.
+//   offline  It needs no server.
 
 import { redraw } from "../felt/redraw.js";
 import { h, t } from "../text.js";
-
-// A careful key waits until what it does has been on screen this long. So neither a double press
-// nor a card that came a moment before can make it do something that the dealer hasn't seen.
-const GLANCE_MS = 400;
+import { GLANCE_MS, admit, haltFirmly, haltSoftly, isHalted } from "./halt.js";
+import { watchKeyboard } from "./keyboard.js";
+import { topView } from "./views.js";
 
 const NAMES = ["/", "*", "-", "7", "8", "9", "+", "4", "5", "6", "1", "2", "3", "Enter", "0", "."];
 const CAPS = { "-": "−", Enter: t("Enter") };
-const BY_CODE = {
-  NumpadDivide: "/",
-  NumpadMultiply: "*",
-  NumpadSubtract: "-",
-  NumpadAdd: "+",
-  NumpadDecimal: ".",
-  NumpadComma: ".",
-  NumpadEnter: "Enter",
-  Space: "Space",
-};
-// For a laptop. Where its signs are depends on the layout, so these go by character.
-const BY_CHARACTER = { "/": "/", "*": "*", "-": "-", "+": "+", "=": "+", ".": ".", ",": ".", Enter: "Enter", Backspace: "-", Escape: "Escape" };
-
-function nameOf({ code, key }) {
-  const digit = /^(Numpad|Digit)(\d)$/.exec(code);
-  if (digit?.[1] === "Numpad") return digit[2];
-  return BY_CODE[code] ?? BY_CHARACTER[key] ?? digit?.[2];
-}
 
 const root = document.getElementById("keypad");
 const buttons = new Map(NAMES.map((name) => [name, h("button", { "data-key": name, tabindex: -1 })]));
 const shown = new Map(); // name -> {key, meaning, since}
 const waiting = [];
-let listener, latest;
+let listener, latest, lastPlayed;
+let holding = false;
 
-/** `play(key)` runs a key and says whether it worked; `refuse(why)` tells of one that didn't run. */
+/**
+ * `play(key)` runs a key and says whether it worked. `tell(what)` hears of each press that ran no
+ * key, or whose key failed: "idle", "hasty", "failed", "dropped", "resumed", "together" or "scanner".
+ */
 export function listen(given) {
   listener = given;
   root.append(h("span", { class: "num-lock", "aria-hidden": "true" }, "Num"), ...buttons.values());
@@ -42,20 +37,19 @@ export function listen(given) {
     const name = target.closest("[data-key]")?.dataset.key;
     if (name) press(name);
   });
-  document.addEventListener("keydown", (event) => {
-    const name = nameOf(event);
-    const followsALink = event.code === "Enter" && event.target.matches("a");
-    if (!name || followsALink || event.ctrlKey || event.altKey || event.metaKey) return;
-    event.preventDefault();
-    if (!event.repeat) press(name);
+  watchKeyboard({
+    holding: () => showBusy(true),
+    released: () => showBusy(false),
+    pressed: press,
+    turnedAway: (mayBeAHand) => (mayBeAHand ? enqueue({ together: true, at: performance.now() }) : listener.tell("scanner")),
   });
 }
 
-/**
- * A key's `careful` is true, or a text that changes whenever the key acts on something else.
- * A `single` key is ready at once, but not for the second half of a double press.
- * An `offline` key needs no server.
- */
+function showBusy(isHolding = holding) {
+  holding = isHolding;
+  root.setAttribute("aria-busy", holding || waiting.length > 0);
+}
+
 export function showKeys(keys) {
   for (const name of new Set([...shown.keys(), ...Object.keys(keys)])) {
     const key = keys[name] || null;
@@ -63,10 +57,12 @@ export function showKeys(keys) {
     const before = shown.get(name);
     shown.set(name, { key, meaning, since: before?.meaning === meaning ? before.since : performance.now() });
   }
+  const lit = isHalted() ? { "-": { label: t("Go on"), tone: "gold" } } : keys;
   for (const [name, button] of buttons) {
-    const { label = "", tone = "" } = keys[name] || {};
+    const { label = "", tone = "" } = lit[name] || {};
     if (button.className !== tone) button.className = tone;
-    button.disabled = !keys[name];
+    // A disabled button would swallow its touch, and the keys after it would be taken for others.
+    button.setAttribute("aria-disabled", !lit[name]);
     redraw(button, label, () => face(name, label));
   }
 }
@@ -80,23 +76,65 @@ function face(name, label) {
   return [cap, words];
 }
 
-export function press(name) {
-  const at = performance.now();
+export function press(name, at = performance.now()) {
   latest = { name, at, doubled: latest?.name === name && at - latest.at < GLANCE_MS };
-  waiting.push(latest);
-  if (waiting.length === 1) playWaiting();
+  enqueue(latest);
 }
 
-async function playWaiting() {
-  root.setAttribute("aria-busy", "true");
+async function enqueue(pressed) {
+  if (waiting.push(pressed) > 1) return;
+  showBusy();
   while (waiting.length > 0) {
-    const { name, at, doubled } = waiting[0];
-    const { key, since } = shown.get(name) ?? {};
-    if (!key) listener.refuse("idle");
-    else if ((key.careful && at - since < GLANCE_MS) || (key.single && doubled)) listener.refuse("hasty");
-    // Keys that follow a refusal were meant for a screen that never came.
-    else if (!(await listener.play(key))) waiting.length = 1;
+    await take(waiting[0]);
     waiting.shift();
   }
-  root.setAttribute("aria-busy", "false");
+  showBusy();
+}
+
+async function take(pressed) {
+  const { name, at, doubled, together } = pressed;
+  if (together) {
+    haltFirmly(at);
+    return listener.tell("together");
+  }
+  const before = lastPlayed;
+  lastPlayed = null;
+  const verdict = admit(pressed);
+  if (verdict === "drop") return listener.tell("dropped");
+  if (verdict === "resume" || (before === "resume" && doubled)) {
+    lastPlayed = "resume";
+    return listener.tell("resumed");
+  }
+  const { key, since } = shown.get(name) ?? {};
+  if (!key) return name === "-" || (name === "Enter" && before?.final) ? undefined : refuseIdle(pressed);
+  if ((key.careful && at - since < GLANCE_MS) || (key.single && doubled)) {
+    haltAfter(key, name, at);
+    return listener.tell("hasty");
+  }
+  await play(key, name);
+}
+
+function refuseIdle({ name, at, doubled }) {
+  // At the game, only a digit can have been the start of something longer.
+  if (doubled || !(topView() || /^\d$/.test(name))) haltSoftly(at, { again: name });
+  else haltFirmly(at);
+  listener.tell("idle");
+}
+
+function haltAfter(key, name, at) {
+  if (key.begins && name === "Enter") haltSoftly(at, { again: name, only: [name] });
+  else if (key.begins || !(key.careful || key.single)) haltFirmly(at);
+  else haltSoftly(at, { again: name });
+}
+
+async function play(key, name) {
+  const view = topView();
+  if (await listener.play(key)) {
+    lastPlayed = key;
+    return;
+  }
+  if (key.asksAgain && topView() === view) waiting.length = 1;
+  else if (view) haltFirmly(performance.now());
+  else haltAfter(key, name, performance.now());
+  listener.tell("failed");
 }

@@ -4,16 +4,20 @@ import { makeFelt } from "../felt/felt.js";
 import { Problem } from "../live.js";
 import { t } from "../text.js";
 import { backKey } from "./asking.js";
+import { drawBetting } from "./betting.js";
 import { dealing, stillToSettle } from "./dealing.js";
 import { drawGuide, say } from "./guide.js";
+import { haltSoftly, isHalted, softenHalt } from "./halt.js";
 import { history, refreshHistory } from "./history.js";
+import { takeBackKey } from "./keying.js";
 import { listen, press, showKeys } from "./keypad.js";
 import { noticesOf, refusalOf } from "./notices.js";
 import { plates } from "./plates.js";
 import { drawPrompt, drawStatus } from "./prompt.js";
 import { play, soundOf, wakeSound } from "./sound.js";
+import { limitNotices } from "./stakes.js";
 import { drawFromDemoShoe, facts, isDead, state, watch } from "./table.js";
-import { backToTheGame, open, topView } from "./views.js";
+import { Refusal, backToTheGame, open, topView } from "./views.js";
 
 const [feltRoot, sheet, drawKey] = ["felt", "sheet", "draw"].map((id) => document.getElementById(id));
 const drawFelt = makeFelt(feltRoot, plates);
@@ -22,23 +26,50 @@ let view = {};
 /** These are the same in every view, unless the view says otherwise. */
 function commonKeys() {
   return {
-    "/": { label: t("Last rounds"), offline: true, run: () => open(history) },
-    "-": topView() && backKey(),
+    "/": { label: t("Last rounds"), offline: true, single: true, run: () => open(history) },
+    "-": topView() ? backKey() : takeBackKey(),
     Escape: { label: t("Back"), offline: true, run: backToTheGame },
     Space: facts.draws && { label: t("Draw a card"), run: drawFromDemoShoe },
   };
 }
 
+function currentView() {
+  const asked = topView()?.();
+  if (asked === null) {
+    backToTheGame();
+    // The dealer may still be keying ranks. Only the keys that the game now asks for are safe.
+    haltSoftly(performance.now(), { only: ["Enter", "*"] });
+  }
+  return asked ?? dealing();
+}
+
+/** The table as it will be once the cards that wait on the console are recorded, but with no result. */
+function withUnrecorded({ places, next }) {
+  const { screen } = state;
+  const drawn = [...screen.felt.places.filter((place) => place.drawn), ...places];
+  const felt = { ...screen.felt, places: [...drawn, ...screen.felt.places.slice(drawn.length)] };
+  return { ...state, screen: { ...screen, felt, prompt: { ...screen.prompt, next: next ?? places.at(-1) } } };
+}
+
+function markUnrecorded(places) {
+  const pileOf = ({ to, seat }) => feltRoot.querySelector(to === "seat" ? `[data-seat="${seat}"]` : `[data-to="${to}"]`);
+  for (const card of feltRoot.querySelectorAll(".unrecorded")) card.classList.remove("unrecorded");
+  for (const place of places) [...pileOf(place).querySelectorAll(".card")].at(-1).classList.add("unrecorded");
+}
+
 function draw() {
-  const { phase, screen } = state;
+  view = currentView();
+  const shown = view.unrecorded ? withUnrecorded(view.unrecorded) : state;
+  const { phase, screen } = shown;
   const closed = stillToSettle();
   const felt = closed ?? screen.felt;
-  view = (topView() ?? dealing)();
-  const drawsNow = phase !== "settled" && !closed && screen.open;
+  const drawsNow = phase !== "settled" && !closed && screen.open && view.unrecorded?.next !== null;
   drawFelt({ felt, rules: screen.rules, phase, next: drawsNow ? screen.prompt.next : null, marked: view.seat });
-  drawPrompt(state, closed, view.previews);
+  markUnrecorded(view.unrecorded?.places ?? []);
+  drawBetting(feltRoot, isHalted() ? {} : view.keys, phase === "betting" && !closed);
+  drawPrompt(shown, closed, view.previews);
   drawStatus(state, felt.number);
-  drawGuide(state.fault && !view.title ? {} : view, noticesOf(state));
+  drawGuide(state.fault && !view.title ? {} : view, [...noticesOf(state), ...limitNotices()], isHalted());
   showKeys({ ...commonKeys(), ...view.keys });
   drawKey?.classList.toggle("idle", screen.prompt.do !== "draw");
   drawSheet([view.sheet ?? []].flat());
@@ -63,8 +94,8 @@ async function playKey(key) {
     await key.run();
     return true;
   } catch (error) {
-    if (!(error instanceof Problem)) reportError(error);
-    const { text, tone, detail } = refusalOf(error);
+    if (!(error instanceof Problem || error instanceof Refusal)) reportError(error);
+    const { text, tone, detail } = error instanceof Refusal ? { text: error.message, tone: "alarm" } : refusalOf(error);
     if (error.code === "stale") backToTheGame();
     say(text, tone, detail);
     play("bad");
@@ -74,26 +105,39 @@ async function playKey(key) {
   }
 }
 
-function refuseKey(why) {
-  play("refused");
-  if (why !== "hasty") return;
-  say(t("Too quick: that key has just changed. Look, then press it again."), "warn");
-  draw();
+const WHY_NOT = {
+  idle: t("That key does nothing here."),
+  hasty: t("Too quick: that key has just changed. Look, then press it again."),
+  together: t("Those keys came together, so none of them was taken."),
+  scanner: t("A scanner typed that. It was taken neither as keys nor as a card."),
+};
+
+function tell(what) {
+  if (what === "resumed") say(null);
+  if (what in WHY_NOT) say(WHY_NOT[what], "warn");
+  if (what !== "resumed" && what !== "failed") play(isHalted() || what === "scanner" ? "bad" : "refused");
+  if (state) draw();
 }
 
 wakeSound();
 for (const gesture of ["keydown", "pointerup"]) document.addEventListener(gesture, wakeSound);
-listen({ play: playKey, refuse: refuseKey });
+listen({ play: playKey, tell });
 drawKey?.addEventListener("click", () => press("Space"));
 feltRoot.addEventListener("click", ({ target }) => {
   const seat = target.closest("[data-seat]")?.dataset.seat;
-  if (seat && view.points) press(seat);
+  const change = target.closest("[data-change]")?.dataset.change;
+  if (change) press(change);
+  // A touch that falls between two buttons was meant for one of them, and not for the seat.
+  else if (!seat || target.closest(".changes")) return;
+  else if (view.points) press(seat);
+  else if (view.seat && String(view.seat) !== seat) press(`seat ${seat}`);
 });
 
 watch(async (before) => {
   const sound = before && soundOf(before, state);
   if (sound) {
     say(null); // the game has gone on
+    if (sound === "good" && state.reader === "online" && !topView()) softenHalt();
     play(sound);
   }
   draw();

@@ -6,8 +6,8 @@ import { askAmount, choose } from "./asking.js";
 import { keyCards, mayKeyCards } from "./keying.js";
 import { openRepairs } from "./repairs.js";
 import { isMuted, setMuted } from "./sound.js";
-import { act, facts, isLegal, send, state, thisRound } from "./table.js";
-import { backToTheGame, open } from "./views.js";
+import { act, facts, isLegal, preview, send, state, thisRound } from "./table.js";
+import { Refusal, backToTheGame, open } from "./views.js";
 
 // These close a settled round, which mustn't happen while an extra card puts it in doubt.
 const mayEnd = (word) => isLegal(word) && state.screen.prompt.do !== "extra";
@@ -53,20 +53,11 @@ function shuffle() {
 }
 
 function close() {
-  confirm(t("Close the table?"), t("Ends the shoe and clears the seats."), async (round) => {
-    await send("close", round);
-    for (const { seat } of state.screen.felt.seats) await send(`leave ${seat}`, thisRound());
-  });
+  confirm(t("Close the table?"), t("Ends the shoe and clears the seats."), (round) => send("close", round));
 }
 
 /** Whoever opens the table is its dealer. */
-export async function openTable() {
-  if (state.screen.dealer !== facts.you) {
-    await send("relief");
-    if (state.screen.rules.burn_relief > 0) await send("shuffle"); // only a new shoe's burns are due
-  }
-  await send("open");
-}
+export const openTable = () => send("open");
 
 function relief() {
   if (!facts.signsIn) return confirm(t("Relief"), t("At a real table the incoming dealer keys a badge number and PIN."), (round) => send("relief", round));
@@ -80,9 +71,13 @@ function relief() {
 
 function limits() {
   askAmount(t("Lowest stake"), (least) =>
-    askAmount(t("Highest stake, from %(least)s", { least: money(least) }), (most) =>
-      approved(async (terms) => {
-        await send(`limits ${least} ${most}`, terms);
+    askAmount(t("Highest stake, from %(least)s", { least: money(least) }), async (most) => {
+      if (Number(most) < Number(least)) throw new Refusal(t("The highest stake can't be under the lowest. Key it again."));
+      const command = `limits ${least} ${most}`;
+      await preview(command); // no supervisor is fetched for limits that would be refused
+      await approved(async (terms) => {
+        await send(command, terms);
         backToTheGame();
-      })));
+      });
+    }));
 }

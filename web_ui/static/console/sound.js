@@ -16,7 +16,7 @@ export const setMuted = (muted) => localStorage.setItem("muted", muted);
 /** Unless it is a kiosk, a browser makes no sound until someone has pressed something. */
 export function wakeSound() {
   audio ??= new AudioContext();
-  if (audio.state === "suspended") audio.resume();
+  if (audio.state !== "running") audio.resume(); // after a lock, an iPad's is "interrupted"
 }
 
 export function play(name) {

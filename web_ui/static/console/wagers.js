@@ -1,43 +1,63 @@
 // A seat's stake, its tie wager, and its decision on a tie.
 
-import { NO_WAGER, wagerOf } from "../felt/reading.js";
+import { NO_WAGER, upTo, wagerOf } from "../felt/reading.js";
 import { amount, t } from "../text.js";
 import { propose } from "./approval.js";
 import { AmountTyping, choose, seatKeys, seatName } from "./asking.js";
+import { changeName } from "./betting.js";
 import { keyCardsIfNeeded } from "./keying.js";
+import { play } from "./sound.js";
+import { breachOf, doubled, halved, largeAmounts, lastAmount, tableChips, withChip, withNoughts } from "./stakes.js";
 import { isLegal, send, state, thisRound } from "./table.js";
 import { back, backToTheGame, open } from "./views.js";
-
-const ROUND_FIGURES = [100, 150, 200, 250, 300, 400, 500, 750];
-const MOST_LISTED = 9;
 
 const written = (stake) => stake ?? "?";
 const withTie = (command, tie) => (tie === NO_WAGER ? command : `${command} tie ${written(tie)}`);
 const bet = (seat, stake, tie) => withTie(`bet ${seat} ${written(stake)}`, tie);
 
-/** Amounts of three figures and more, which would take too many keys to type. */
-function usualAmounts() {
-  const least = Number(state.screen.limits?.[0] ?? 0);
-  const figures = [1, 10, 100, 1e3, 1e4, 1e5, 1e6].flatMap((scale) => ROUND_FIGURES.map((it) => it * scale));
-  return figures.filter((it) => it >= least).slice(0, MOST_LISTED).map(String);
+/** A wager outside the limits is taken, since the chips are on the felt, but the dealer hears of it. */
+async function place(seat, command) {
+  await send(command);
+  const wager = wagerOf(state.screen.felt, seat);
+  if (wager && breachOf(wager)) play("bad");
 }
 
-function usualKey(typing) {
+function largeAmountsKey(typing) {
   const pick = (text) => () => {
     typing.text = text;
     back();
   };
-  const choices = () => usualAmounts().map((text) => ({ label: amount(text), run: pick(text) }));
+  const choices = () => largeAmounts().map((text) => ({ label: amount(text), run: pick(text) }));
   return { label: t("Large amounts"), run: () => choose(t("Large amounts"), choices, { onFelt: true }) };
 }
 
-/** For the round that is open to bets; or with `amending`, or once a card is out, the one in play. */
-export function openWager(seat, { amending = false } = {}) {
+/** The usual changes to a stake, each as {label, stake}, or null if it can't be made. */
+function usualChanges(seat, stake) {
+  const change = (to, label) => to && { stake: to, label: label({ amount: amount(to) }) };
+  return {
+    double: change(stake && doubled(stake), (values) => t("Double to %(amount)s", values)),
+    halve: change(stake && halved(stake), (values) => t("Halve to %(amount)s", values)),
+    last: change(lastAmount(seat, stake), (values) => t("Back to %(amount)s", values)),
+  };
+}
+
+/**
+ * For the round that is open to bets; or with `amending`, or once a card is out, the one in play.
+ * An amendment with a `reason` doesn't ask for one.
+ */
+export function openWager(seat, { amending = false, reason } = {}) {
   const round = state.screen.felt.number + (state.phase === "settled" && !amending ? 1 : 0);
   const typing = new AmountTyping();
+  // Once an amount has been begun, erasing it doesn't turn 0 back into "Seat leaves".
+  let begun = false;
+
+  function switchTo(other) {
+    back();
+    openWager(other, { amending, reason });
+  }
 
   open(() => {
-    const { felt } = state.screen;
+    const { felt, rules } = state.screen;
     const locked = felt.number >= round && state.phase !== "betting";
     const wager = wagerOf(felt, seat);
     const stake = wager?.stake ?? null;
@@ -45,32 +65,74 @@ export function openWager(seat, { amending = false } = {}) {
     const key = (label, command, tone) => ({
       label,
       tone,
-      // A wager closes a settled round, which two stray keys mustn't do.
-      careful: felt.number < round && !typing.text,
+      final: true,
       async run() {
-        if (locked) return propose(t("Amend seat %(seat)s", { seat }), `amend ${command}`);
-        await send(command);
+        if (locked) return propose(t("Amend seat %(seat)s", { seat }), `amend ${command}`, { reason });
+        await place(seat, command);
         backToTheGame();
       },
     });
-    const typed = {
-      Enter: typing.value && key(t("Set stake"), bet(seat, typing.value, tie), "go"),
-      "+": typing.value && key(t("Set tie wager"), bet(seat, stake, typing.value), "gold"),
-    };
-    const untyped = {
-      Enter: key(wager ? t("Same stake") : t("In, no amount"), bet(seat, stake, tie), "go"),
-      "+": tie === NO_WAGER ? key(t("Tie, no amount"), bet(seat, stake, null)) : key(t("No tie wager"), bet(seat, stake, NO_WAGER)),
-      0: wager && key(t("Seat leaves"), `leave ${seat}`),
-      "*": usualKey(typing),
-    };
+    const changeKey = (change) => change && key(change.label, bet(seat, change.stake, tie));
+
+    function typedKeys() {
+      const rounded = typing.value && !typing.text.includes(".") && withNoughts(typing.text);
+      return {
+        Enter: typing.value && key(t("Set stake"), bet(seat, typing.value, tie), "go"),
+        "+": typing.value && key(t("Set tie wager"), bet(seat, stake, typing.value), "gold"),
+        "/": rounded && key(t("Stake %(amount)s", { amount: amount(rounded) }), bet(seat, rounded, tie)),
+      };
+    }
+
+    function untypedKeys() {
+      const { double, halve, last } = usualChanges(seat, stake);
+      return {
+        Enter: key(wager ? t("Same stake") : t("In, no amount"), bet(seat, stake, tie), "go"),
+        "+": tie === NO_WAGER ? key(t("Tie, no amount"), bet(seat, stake, null)) : key(t("No tie wager"), bet(seat, stake, NO_WAGER)),
+        0: wager ? key(t("Seat leaves"), `leave ${seat}`) : { label: t("Stays empty"), final: true, run: backToTheGame },
+        "*": stake ? changeKey(double) : largeAmountsKey(typing),
+        "/": changeKey(halve),
+        ...((stake || last) && { ".": changeKey(last) }),
+      };
+    }
+
+    begun ||= typing.text !== "";
     return {
       seat,
       title: felt.number < round ? t("Seat %(seat)s, next round", { seat }) : seatName(seat),
       help: locked ? t("Betting is closed, so this amends the round.") : t("Key an amount: Enter makes it the stake, + the tie wager."),
       entry: typing.shown,
-      keys: { ...typing.keys(), ...(typing.text ? typed : untyped) },
+      keys: {
+        ...Object.fromEntries(upTo(rules.seats).map((other) => [`seat ${other}`, { run: () => switchTo(other) }])),
+        ...typing.keys(),
+        ...(begun ? typedKeys() : untypedKeys()),
+      },
     };
   });
+}
+
+/** The buttons under a seat, each of which changes its stake at a touch. */
+function changeKeys({ seat, stake, tie }) {
+  if (stake === null) return [];
+  const { double, halve, last } = usualChanges(seat, stake);
+  const [chip, largerChip] = tableChips();
+  function byChip(sign, value) {
+    const to = value && withChip(stake, sign + value);
+    const face = value && sign.replace("-", "−") + amount(value);
+    // Chips are added one touch at a time, so here two touches running are meant.
+    return to && { stake: to, label: face, face, tone: "chip", single: false };
+  }
+  const changes = {
+    double: { ...double, face: "×2" },
+    halve: halve && { ...halve, face: "÷2" },
+    chip: byChip("+", chip),
+    "larger chip": byChip("+", largerChip),
+    "chip off": byChip("-", chip),
+    last: last && { ...last, face: amount(last.stake), tone: "last" },
+  };
+  return Object.entries(changes).map(([name, change]) => [
+    changeName(seat, name),
+    change && { single: true, final: true, ...change, run: () => place(seat, bet(seat, change.stake, tie)) },
+  ]);
 }
 
 /** The last round's tie wagers again, for the seats that are still playing and have none yet. */
@@ -83,7 +145,7 @@ function sameTiesKey() {
   async function run() {
     for (const command of commands) await send(command);
   }
-  return commands.length > 0 && { label: t("Same tie wagers"), tone: "gold", single: true, run };
+  return commands.length > 0 && { label: t("Same tie wagers"), tone: "gold", single: true, final: true, run };
 }
 
 /** `decide(command)` is given the war or the surrender. */
@@ -127,13 +189,32 @@ function seatKey(seat) {
   const decides = state.phase !== "settled" && mayStillChoose(seat);
   // With a card to spare, a seat that is keyed is a player whom this round has missed.
   const amending = state.screen.prompt.do === "extra";
-  // `single`, since the same key may have been the rank of the round's last card.
-  return { single: true, run: () => (decides ? openDecision(seat) : openWager(seat, { amending })) };
+  return {
+    begins: true,
+    single: true, // the same key may just have been a rank
+    // A wager closes a settled round, which keys that were meant for the deal mustn't do.
+    careful: state.phase === "settled" && `round ${state.screen.felt.number}`,
+    run: () => (decides ? openDecision(seat) : openWager(seat, { amending })),
+  };
+}
+
+/** A stake that turns out, as it is settled, not to be the one on the screen. */
+function wrongStakeKey() {
+  const { felt, rules } = state.screen;
+  const amend = (seat) => () => openWager(seat, { amending: true, reason: t("Stake put right at payout") });
+  const keys = seatKeys(rules.seats, (seat) => wagerOf(felt, seat) && { run: amend(seat) });
+  const view = { title: t("Whose stake is wrong?"), help: t("Key the seat, or touch it."), points: true, keys };
+  return { label: t("Wrong stake"), begins: true, careful: `round ${felt.number}`, run: () => open(() => view) };
 }
 
 /** The keys by which wagers are reached from the game. */
 export function wagerKeys() {
-  return { ...seatKeys(state.screen.rules.seats, seatKey), ...(state.phase === "betting" && { "+": sameTiesKey() }) };
+  const { felt, prompt, rules } = state.screen;
+  return {
+    ...seatKeys(rules.seats, seatKey),
+    ...(state.phase === "betting" && { "+": sameTiesKey(), ...Object.fromEntries(felt.seats.flatMap(changeKeys)) }),
+    ...(prompt.do === "settle" && { "+": wrongStakeKey() }),
+  };
 }
 
-export const bettingHelp = () => t("To change a wager, key its seat. The first card closes betting.");
+export const bettingHelp = () => t("To change a stake, key its seat or touch a button under it. The first card closes betting.");
