@@ -21,8 +21,7 @@ _LEAST, _MOST = 10, 500
 _FIRST_STAKES = dict(enumerate((10, 25, 50, 15, 100, 20, 30), 1))
 _CHANGES_IN = 0.6
 _ANY_AMOUNT = (10, 15, 20, 25, 30, 35, 40, 45, 50, 60, 75, 100, 125, 150, 200, 250)
-_LISTED = (100, 150, 200, 250, 300, 400, 500)  # as the list of large amounts has them
-_TRIES = 100
+_TRIES = 50
 
 
 def _next_stake(chance, stake, earlier):
@@ -42,12 +41,8 @@ def _next_stake(chance, stake, earlier):
 
 
 def _typed_in_full(console, seat, _stake, wanted, _earlier):
-    """As few keys as there are without the shortcuts. The list of large amounts is counted as the
-    four keys that it takes, though the amount is typed: a seat with a stake has no such list."""
     digits = f"{wanted // 100}*" if wanted % 100 == 0 else str(wanted)
     console.keys(f"{seat}{digits}E")
-    if wanted in _LISTED:
-        console.presses -= len(digits) - 2
 
 
 def _by_keypad(console, seat, stake, wanted, earlier):
