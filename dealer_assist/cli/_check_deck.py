@@ -1,14 +1,18 @@
 """`check-deck`: does the reader read every card, and is every card there?"""
 
 from collections import Counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from dealer_assist.cli._drivers import make_reader
+from dealer_assist.cli._framing_options import mirrored_option, region_option
 from dealer_assist.cli._listening import codes_option, line_options, listening, say, wait_option
 from dealer_assist.pit import ReaderSettings
 from firmware_bridge import DECK, PROTOCOLS, Reading
+
+if TYPE_CHECKING:
+    from firmware_bridge.camera import Region
 
 _WAIT_FOR_AN_EXTRA_S = 5.0
 _UNREADABLE = ("unknown-code", "no-read")
@@ -24,15 +28,25 @@ _UNREADABLE = ("unknown-code", "no-read")
 @click.option(
     "--decks", type=click.IntRange(1, 8), default=1, show_default=True, help="How many to expect."
 )
+@region_option
+@mirrored_option
 @wait_option
-def check_deck(source: str, decks: int, wait_s: float, **settings: Any) -> None:
+def check_deck(
+    source: str,
+    decks: int,
+    wait_s: float,
+    region: "Region | None",
+    mirrored: bool | None,
+    **settings: Any,
+) -> None:
     """Tick off a deck or a shoe, and name what is missing or extra.
 
     Pass every card through the reader at SOURCE, in any order. The check ends five seconds after
     the last card that it expects, or at Ctrl-C. Exit status 1 means that the cards were not right.
     """
     count = _Count(decks)
-    with listening(make_reader(ReaderSettings(source, **settings))) as hear:
+    reader = make_reader(ReaderSettings(source, **settings), region, mirrored=bool(mirrored))
+    with listening(reader) as hear:
         say(f"Pass all {count.expected} cards through the reader. Press Ctrl-C if they run out.")
         while reading := hear(min(wait_s, _WAIT_FOR_AN_EXTRA_S) if count.is_full else wait_s):
             say(count.take(reading))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dealer_assist.cli._codes import load_codes
 from dealer_assist.game import Table
@@ -9,13 +10,22 @@ from dealer_assist.journal import Change, Standing
 from dealer_assist.pit import Pit, ReaderSettings
 from firmware_bridge import Reader, SerialReader
 
+if TYPE_CHECKING:
+    from firmware_bridge.camera import Region
 
-def make_reader(settings: ReaderSettings) -> Reader:
+
+def make_reader(
+    settings: ReaderSettings, region: "Region | None" = None, *, mirrored: bool = False
+) -> Reader:
+    """`region` and `mirrored` are for a camera that has no table, and so no aiming page."""
     capture = Path(settings.capture) if settings.capture else None
     if settings.protocol == "camera":
         from firmware_bridge.camera import CameraReader
 
-        return CameraReader(str(settings.source), capture=capture, capture_mb=settings.capture_mb)
+        camera = CameraReader(str(settings.source), capture=capture, capture_mb=settings.capture_mb)
+        camera.set_region(region)
+        camera.set_mirrored(mirrored)
+        return camera
     return SerialReader(
         str(settings.source),
         protocol=settings.protocol,

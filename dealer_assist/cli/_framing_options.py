@@ -24,7 +24,7 @@ region_option = click.option(
     "--region",
     metavar="LEFT,TOP,WIDTH,HEIGHT",
     callback=_parse_region,
-    help="Read only this part, in fractions of the picture.",
+    help="Read only this part of a camera's picture, in fractions of it.",
 )
 mirrored_option = click.option(
     "--mirrored/--no-mirrored",

@@ -75,6 +75,8 @@ class CameraReader:
         self._has_failed = self._told_of_recorder = False
 
     def run(self, deliver: Deliver) -> None:
+        if self._recorder:
+            self._recorder.start()
         try:
             while (event := self._feed.next()) is not None:
                 self._newest = event
@@ -170,13 +172,16 @@ class CameraReader:
         if self._recorder:
             self._recorder.keep(event)
         try:
-            return self._dealing.take(event)
+            readings = self._dealing.take(event)
         except Exception:  # no picture, however odd, may end the reader
             if not self._has_failed:
                 _log.exception("A frame couldn't be read. Any further ones aren't logged.")
             self._has_failed = True
             self._dealing.forget()
             return [_FAILED]
+        if self._recorder:
+            self._recorder.keep_cards(readings)
+        return readings
 
     def _holds(self, frame: Frame) -> bool:
         """A camera that keeps dropping is read at once; only the word that it is back waits."""

@@ -11,7 +11,7 @@ from firmware_bridge.camera._picture import Picture, jpeg
 from firmware_bridge.camera.capture._capture_file import is_camera_capture
 from firmware_bridge.camera.capture._files import read_picture
 from firmware_bridge.camera.capture._framing import Framing
-from firmware_bridge.camera.capture._recorder import play_back
+from firmware_bridge.camera.capture._recorder import Event, play_back
 from firmware_bridge.camera.capture._region import Region, check_region
 from firmware_bridge.camera.capture._shots import Break, Shot
 from firmware_bridge.camera.capture._video import Video
@@ -62,33 +62,47 @@ def read_video(
     """
     check_region(region)
     dealing = Dealing(Recognizer().sight)
+    at_the_table: list[Reading] = []
 
-    def as_asked(shot: Shot) -> Shot:
-        burns = shot.burns_read if burns_read is None else burns_read
-        return Shot(shot.frame, shot.framing.but(region, mirrored), burns)
+    def events() -> Iterator[tuple[Shot | Break, str]]:
+        for event, when in _events_in(path, lambda: dealing.stride, progress):
+            if isinstance(event, Reading):
+                at_the_table.append(event)
+            elif isinstance(event, Break):
+                yield event, when
+            else:
+                burns = event.burns_read if burns_read is None else burns_read
+                yield Shot(event.frame, event.framing.but(region, mirrored), burns), when
 
-    def readings() -> Iterator[tuple[Reading, str]]:
-        when, is_running = "", False
-        try:
-            for event, when in _events_in(path, lambda: dealing.stride, progress):
-                is_shot = isinstance(event, Shot)
-                seen = dealing.take(as_asked(event) if isinstance(event, Shot) else event)
-                yield from ((reading, when) for reading in seen)
-                if isinstance(event, Break) and is_running:
-                    yield Reading("offline", event.reason), when
-                is_running = is_shot
-        except ReaderError:
-            yield from ((reading, when) for reading in dealing.finish())
-            raise
-        yield from ((reading, when) for reading in dealing.finish())
-
-    for reading in with_values(_with_notes(readings())):
+    cards = []
+    for reading in with_values(_with_notes(_readings(dealing, events()))):
+        if reading.kind == "card":
+            cards.append(reading.text)
         yield Dealt(reading.text, reading.picture) if reading.kind == "card" else reading.text
+    dealt = [reading.text for reading in with_values(at_the_table)]
+    if dealt != cards and is_camera_capture(path):
+        yield f"at the time, the table was dealt otherwise: {' '.join(dealt) or 'no cards'}"
+
+
+def _readings(
+    dealing: Dealing, events: Iterator[tuple[Shot | Break, str]]
+) -> Iterator[tuple[Reading, str]]:
+    when, is_running = "", False
+    try:
+        for event, when in events:
+            yield from ((reading, when) for reading in dealing.take(event))
+            if isinstance(event, Break) and is_running:
+                yield Reading("offline", event.reason), when
+            is_running = isinstance(event, Shot)
+    except ReaderError:
+        yield from ((reading, when) for reading in dealing.finish())
+        raise
+    yield from ((reading, when) for reading in dealing.finish())
 
 
 def _events_in(
     path: Path, stride: Callable[[], int], progress: _Progress
-) -> Iterator[tuple[Shot | Break, str]]:
+) -> Iterator[tuple[Event, str]]:
     """Each with its time, in words."""
     if is_camera_capture(path):
         for event, when in play_back(path, progress):

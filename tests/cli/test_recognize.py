@@ -169,6 +169,12 @@ def test_a_mirror_image_is_read_with_its_option():
     assert cards_in("front.jpg", "front.mp4", "--mirrored") == [["KH"], ["4C", "QD"]]
 
 
+def test_so_is_a_deck_that_is_checked_by_a_mirrored_camera():
+    write_frames("front.mp4", (cv2.flip(frame, 1) for frame in frames_of("4C")))
+    options = "--protocol", "camera", "--mirrored", "--wait", "3"
+    assert "1 of 52  4C" in CliRunner().invoke(main, ["check-deck", "front.mp4", *options]).stderr
+
+
 @pytest.mark.parametrize("region", ["1,2", "a,b,c,d", "0.5,0,0.6,1"])
 def test_a_bad_region_is_explained(region):
     result = recognize("king.jpg", "--region", region)

@@ -14,6 +14,7 @@ import stat
 import struct
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -42,20 +43,15 @@ def is_camera_capture(path: Path) -> bool:
         return file.read(len(_KIND)) == _KIND
 
 
+def prepare(path: Path) -> None:
+    """Makes the file, or checks that it is a capture and can be written."""
+    with _opened(path):
+        pass
+
+
 def append(path: Path, most_bytes: int, entry: bytes, jpeg: bytes) -> None:
     """Opens the file each time, so that it can be moved away or deleted while the table runs."""
-    with open(path, "r+b", opener=partial(_create, mode=0o600)) as file:
-        status = os.fstat(file.fileno())
-        start = file.read(_FRONT) if stat.S_ISREG(status.st_mode) else b"a device"
-        if not start:
-            start = _HEADING + _NEXT.pack(_FRONT, 0)
-            file.write(start)
-        if len(start) < _FRONT or not start.startswith(_HEADING):
-            raise ReaderError(f"{path} is not a camera's capture. Name a new file to record to.")
-        if stat.S_IMODE(status.st_mode) != 0o600:
-            path.chmod(0o600)
-        place, number = _NEXT.unpack_from(start, len(_HEADING))
-        place = min(max(place, _FRONT), max(status.st_size, _FRONT))
+    with _opened(path) as (file, place, number):
         checksum = _checksum(Record(number, entry, jpeg))
         record = _RECORD.pack(_MARK, checksum, number, len(entry), len(jpeg)) + entry + jpeg
         if place + len(record) > most_bytes:
@@ -65,6 +61,23 @@ def append(path: Path, most_bytes: int, entry: bytes, jpeg: bytes) -> None:
         file.write(record)
         file.seek(len(_HEADING))
         file.write(_NEXT.pack(place + len(record), number + 1))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[BinaryIO, int, int]]:
+    """For its owner alone, since it shows secret cards. With the next record's place and number."""
+    with open(path, "r+b", opener=partial(_create, mode=0o600)) as file:
+        status = os.fstat(file.fileno())
+        start = file.read(_FRONT) if stat.S_ISREG(status.st_mode) else None
+        if start == b"":
+            file.write(start := _HEADING + _NEXT.pack(_FRONT, 0))
+        if start is None or len(start) < _FRONT or not start.startswith(_HEADING):
+            raise ReaderError(f"{path} is not a camera's capture. Name a new file to record to.")
+        if stat.S_IMODE(status.st_mode) != 0o600:
+            path.chmod(0o600)
+        place, number = _NEXT.unpack_from(start, len(_HEADING))
+        # After a power cut, the file may be shorter than its heading says.
+        yield file, max(min(place, status.st_size), _FRONT), number
 
 
 def _create(path: str, flags: int, mode: int) -> int:

@@ -3,12 +3,14 @@
 Compressing and writing are left to a thread of its own, and if that falls behind it is the
 recording that loses frames, never the table. While nothing moves, one picture a second stands for
 the others, so that the file holds minutes of dealing and not minutes of bare felt.
+
+Compression changes the pictures a little, so what the table was dealt is kept beside them.
 """
 
 import io
 import queue
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -17,9 +19,9 @@ import msgspec
 import numpy as np
 from PIL import Image
 
-from firmware_bridge._reading import ReaderError
+from firmware_bridge._reading import ReaderError, Reading
 from firmware_bridge.camera._picture import Picture
-from firmware_bridge.camera.capture._capture_file import CaptureFile, append
+from firmware_bridge.camera.capture._capture_file import CaptureFile, append, prepare
 from firmware_bridge.camera.capture._feed import Frame
 from firmware_bridge.camera.capture._framing import Framing
 from firmware_bridge.camera.capture._shots import Break, Shot
@@ -53,24 +55,39 @@ class _BreakEntry(msgspec.Struct, tag="break"):
     afresh: bool
 
 
-_ENTRIES = msgspec.json.Decoder(_ShotEntry | _BreakEntry)
+class _CardEntry(msgspec.Struct, tag="card"):
+    """A card that the table was dealt, or the late value of one."""
+
+    time: datetime
+    is_value: bool
+    code: str
+    ref: int | None
+
+
+Event = Shot | Break | Reading
+_Entry = _ShotEntry | _BreakEntry | _CardEntry
+_ENTRIES = msgspec.json.Decoder(_Entry)
 
 
 class Recorder:
     def __init__(self, path: Path, most_bytes: int) -> None:
         self.is_failing = False
         self._path, self._most_bytes = path, most_bytes
-        self._waiting: queue.SimpleQueue[tuple[Shot | Break, datetime] | None] = queue.SimpleQueue()
+        self._waiting: queue.SimpleQueue[tuple[Event, datetime] | None] = queue.SimpleQueue()
         self._is_behind = False
         self._thumbnail: Picture | None = None  # of the last picture that was stored
         self._stored_at = self._moved_at = 0.0
         try:
-            self._write(_STARTED, datetime.now(UTC))
+            prepare(path)
         except OSError as error:
             raise ReaderError(
                 f"Can't record to {path}: {error.strerror}. Name another capture file."
             ) from error
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
+
+    def start(self) -> None:
+        """Nothing is added before this, so a `serve` that is refused spoils no running capture."""
+        self.keep(_STARTED)
         self._thread.start()
 
     def keep(self, event: Shot | Break) -> None:
@@ -81,6 +98,12 @@ class Recorder:
             if was_behind:
                 self._waiting.put((_INCOMPLETE, now))
             self._waiting.put((event, now))
+
+    def keep_cards(self, readings: Iterable[Reading]) -> None:
+        """These are small and few, so they wait however far behind the disk is."""
+        for reading in readings:
+            if reading.kind in ("card", "value"):
+                self._waiting.put((reading._replace(picture=None), datetime.now(UTC)))
 
     def close(self) -> None:
         """Writes what is waiting, unless the disk hangs."""
@@ -97,9 +120,11 @@ class Recorder:
             except (OSError, ReaderError):
                 self.is_failing = True
 
-    def _write(self, event: Shot | Break, when: datetime) -> None:
-        entry: _ShotEntry | _BreakEntry
-        if isinstance(event, Break):
+    def _write(self, event: Event, when: datetime) -> None:
+        entry: _Entry
+        if isinstance(event, Reading):
+            entry, jpeg = _CardEntry(when, event.kind == "value", event.text, event.ref), b""
+        elif isinstance(event, Break):
             entry, jpeg, self._thumbnail = _BreakEntry(when, *event), b"", None
         else:
             frame, framing, burns_read = event
@@ -127,7 +152,7 @@ def _compressed(picture: Picture) -> bytes:
 
 def play_back(
     path: Path, progress: Callable[[int, int], object]
-) -> Iterator[tuple[Shot | Break, datetime]]:
+) -> Iterator[tuple[Event, datetime]]:
     """What was recorded, oldest first, each with its time of day."""
     capture = CaptureFile(path)
     picture, expected, has_pictures = None, None, False
@@ -141,7 +166,12 @@ def play_back(
         if is_after_loss:
             yield _INCOMPLETE, entry.time
         expected = record.number + 1
-        if isinstance(entry, _BreakEntry):
+        if isinstance(entry, _CardEntry):
+            yield (
+                Reading("value" if entry.is_value else "card", entry.code, ref=entry.ref),
+                entry.time,
+            )
+        elif isinstance(entry, _BreakEntry):
             yield Break(entry.reason, entry.afresh), entry.time
         elif picture is not None:
             has_pictures = True

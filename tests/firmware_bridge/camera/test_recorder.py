@@ -51,7 +51,10 @@ def test_a_capture_is_read_with_the_settings_and_the_times_that_the_camera_had(p
     reader.set_burns_read(False)
     assert dealt(reader) == replayed(path)[0] == ["KH", "4C"]
     assert [shot.frame.at for shot in shots_in(path)] == [frame.at for frame in frames]
-    assert replayed(path, burns_read=True)[0] == ["KH", "??", "4C"]
+    assert "otherwise" not in replayed(path)[1]
+    cards, notes = replayed(path, burns_read=True)
+    assert cards == ["KH", "??", "4C"]
+    assert notes.endswith("the table was dealt otherwise: KH 4C")
     assert sys.platform == "win32" or stat.S_IMODE(path.stat().st_mode) == 0o600
 
 
@@ -111,7 +114,7 @@ def test_a_disk_that_hangs_holds_up_no_card_and_the_capture_says_what_it_lacks(p
         yield from frames_of(*["AS", "KH"] * 4)
         assert len(heard) == 9
         disk.set()
-        for _ in range(10):
+        for _ in range(20):
             written.acquire()
         yield from frames_of("9D")
 
