@@ -49,7 +49,7 @@ def main() -> None:
         alone = _measure(room, time_card, lambda: not is_playing() and time.monotonic() < until)
         state = room.api.get("/api/v1/tables/camera")
     _report(alone, busy)
-    print(f"the video, of {_SECONDS} s, had ended {busy.ended - room.began:.1f} s after start-up")
+    print(f"the video, of {_SECONDS} s, had ended {busy.ended - room.began:.1f} s after it began")
     print(f"its table dealt {state['round']['round'] - 1} rounds of {3 * _SECONDS // 2}")
 
 
@@ -67,10 +67,11 @@ def _room(folder):
             token = staff.add_token("benchmark", "supervisor")
         arguments = ("--config", folder / "pit.toml", "--data", folder, "--port", 0)
         server = stack.enter_context(running("serve", *arguments))
-        api, began = Api(server.url, token), time.monotonic()
+        api = Api(server.url, token)
         api.send("bet 1 10", table="camera")
         for table in ("1", "camera"):
             api.wait_until(lambda state: state["reader"] == "online", table)
+        began = time.monotonic()
         yield SimpleNamespace(server=server, api=api, token=token, shoe=shoe, began=began)
 
 
