@@ -110,8 +110,9 @@ def test_a_supervisor_tries_a_card_and_drags_a_region_until_the_table_opens(tmp_
         start_aiming(page, pit, url)
         expect(page.locator("#cards")).to_have_text("Show the camera a card.")
         expect(page.locator("#no-picture")).to_be_hidden()
-        for _ in range(5):  # the page looks only so often, and a card soon passes
-            camera.draw("KH")
+        # The page looks only so often, and a card soon passes, so one comes after every look.
+        page.on("response", lambda _: camera.draw("KH"))
+        camera.draw("KH")
         page.wait_for_selector("#cards [data-card=KH]", state="attached")
         assert not pit.table("1").standing.game.shoe.used
 
