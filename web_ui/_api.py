@@ -6,7 +6,7 @@ from flask import Blueprint, Response, request
 from msgspec import Raw
 
 from dealer_assist.game import MalformedError
-from dealer_assist.journal import latest_rounds
+from dealer_assist.journal import latest_rounds, live_round, round_in_doubt
 from dealer_assist.shoelog import parse_command
 from web_ui._auth import caller, check_may_see, requires
 from web_ui._json import Act, body, reply
@@ -60,7 +60,10 @@ def rounds(table: str) -> Response:
     pit.hub.snapshot(table)  # an unknown table is a 404, not an empty list
     limit = min(_whole_number("limit") or _USUAL_PAGE, _LARGEST_PAGE)
     with pit.journal.reading() as archive:
-        return reply({"rounds": latest_rounds(archive, table, limit, _whole_number("before"))})
+        results = latest_rounds(archive, table, limit, _whole_number("before"))
+        doubted = round_in_doubt(archive, table)
+    live = [live_round(result, in_doubt=result.round == doubted) for result in results]
+    return reply({"rounds": live})
 
 
 @blueprint.get("/api/v1/events")

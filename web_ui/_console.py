@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, render_template
 from msgspec import Struct
 
-from dealer_assist.game import commands
+from dealer_assist.game import WagerName, commands
 from dealer_assist.pit import NotFoundError
 from dealer_assist.shoelog import parse_command
 from web_ui._auth import caller, requires, sign_in
@@ -15,6 +15,11 @@ blueprint = Blueprint("console", __name__, url_prefix="/tables/<table>/console")
 
 class _Proposal(Struct, forbid_unknown_fields=True):
     command: str
+
+
+class _Answer(Act):
+    seq: int  # an answer is about one screen, so it can't be left out
+    wagers: list[tuple[int, WagerName]] | None = None
 
 
 class _Relief(Act):
@@ -56,6 +61,21 @@ def put_back(table: str) -> Response:
 @requires("dealer")
 def felt_checked(table: str) -> Response:
     site().pit.table(table).felt_checked(body(Act).request())
+    return _state(table)
+
+
+@blueprint.post("/carried-out")
+@requires("dealer")
+def carried_out(table: str) -> Response:
+    running, answer = site().pit.table(table), body(_Answer)
+    running.carried_out(answer.request(), answer.wagers)
+    return _state(table)
+
+
+@blueprint.post("/discard-displaced")
+@requires("dealer")
+def discard_displaced(table: str) -> Response:
+    site().pit.table(table).discard_displaced(body(Act).request())
     return _state(table)
 
 

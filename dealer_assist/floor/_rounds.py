@@ -8,7 +8,8 @@ import msgspec
 from dealer_assist.floor._shipper import MOST_RECORDS, Shipper
 from dealer_assist.floor._streams import Sender
 from dealer_assist.floor._wire import SettledRound, read_round
-from dealer_assist.journal import Journal, as_time
+from dealer_assist.game import result_of
+from dealer_assist.journal import Change, Journal, LiveRound, Standing, as_time, follow, live_round
 
 
 class Announcer(Sender):
@@ -22,6 +23,7 @@ class Announcer(Sender):
         self._shipper, self._journal, self._currency = shipper, journal, currency
         self._announced = (0, 0)  # a record, and a round: one record can settle several
         self._next_seq = 1
+        self._standing = Standing(self._table)  # kept, so that each record is played only once
         shipper.on_stored = self.bell.set
 
     def resume(self, last: bytes | None) -> bool:
@@ -39,8 +41,12 @@ class Announcer(Sender):
             last = min(self._shipper.stored, self._next_seq + MOST_RECORDS)
             with self._journal.reading() as archive:
                 records = list(archive.records(self._table, self._next_seq, last))
+                if self._standing.seq != self._next_seq - 1:
+                    self._standing = archive.standing(self._table, self._next_seq - 1)
             for record in records:
-                for round in record.read_detail().shown:
+                change = follow(self._standing, record)
+                self._standing = change.after
+                for round in _news(change):
                     if (record.seq, round.round) > self._announced:
                         when = as_time(record.time_ms)
                         yield msgspec.json.encode(
@@ -49,3 +55,16 @@ class Announcer(Sender):
                             )
                         )
             self._next_seq = last + 1
+
+
+def _news(change: Change) -> Iterator[LiveRound]:
+    """The rounds that a record settled, and before them one that it put in doubt or cleared."""
+    was, now = change.before.game.round, change.after.game.round
+    shown = change.detail.shown
+    if was.phase == "settled" and all(result.round != was.number for result in shown):
+        reopened = now.number == was.number and now.phase != "settled"
+        in_doubt = reopened or change.leaves_in_doubt(was.number)
+        if in_doubt != change.before.in_doubt:
+            yield live_round(result_of(was), in_doubt=in_doubt)
+    for result in shown:
+        yield live_round(result, in_doubt=change.leaves_in_doubt(result.round))

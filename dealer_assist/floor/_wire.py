@@ -8,8 +8,7 @@ from typing import Annotated, NamedTuple, Self
 from msgspec import Meta, Struct
 from msgspec.json import Decoder
 
-from dealer_assist.game import RoundResult
-from dealer_assist.journal import Record, is_table
+from dealer_assist.journal import LiveRound, Record, is_table
 from dealer_assist.pit import TABLE_ID
 
 JOURNALS = "DEALER_ASSIST_JOURNALS"
@@ -92,7 +91,7 @@ class SettledRound(Struct):
     hash: str
     time: datetime
     currency: str
-    round: RoundResult
+    round: LiveRound
 
 
 read_shipment = Decoder(Shipment).decode

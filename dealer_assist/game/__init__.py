@@ -5,7 +5,7 @@
 """
 
 from dealer_assist.game import _commands as commands
-from dealer_assist.game._calls import Due, dues
+from dealer_assist.game._calls import Call, Due, WagerName, dues
 from dealer_assist.game._cards import DECK, RANKS, STRENGTH, SUITS, UNREAD, Card
 from dealer_assist.game._commands import Command
 from dealer_assist.game._errors import (
@@ -25,7 +25,7 @@ from dealer_assist.game._result import RoundResult, SeatResult, result_of
 from dealer_assist.game._rules import MOST_SEATS, PRESETS, Rules
 from dealer_assist.game._secrets import face_up_serials, without_secrets
 from dealer_assist.game._settlement import main_odds, settle, tie_odds
-from dealer_assist.game._table import Call, Round, Table, Wager
+from dealer_assist.game._table import Round, Table, Wager
 
 __all__ = [
     "DECK",
@@ -57,6 +57,7 @@ __all__ = [
     "Step",
     "Table",
     "Wager",
+    "WagerName",
     "as_decimal",
     "commands",
     "dues",

@@ -1,95 +1,85 @@
 """Settlements as the dealer carries them out: takes before pays, and nobody paid twice."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, get_args
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from dealer_assist.game._money import Money, total
 from dealer_assist.game._settlement import Settlement, main_odds, settle, tie_odds
-from dealer_assist.game._table import Call, Round
+from dealer_assist.game._table import Round
 
-_VERBS = get_args(Call.__annotations__["verb"])  # in the order that a dealer works
+WagerName = Literal["main", "tie", "war-tie"]
+Verb = Literal["take", "surrender", "push", "return", "pay"]  # in the order that a dealer works
+
+_VERBS = get_args(Verb)
+
+
+class Call(Struct, frozen=True):
+    """How one wager is settled."""
+
+    seat: int
+    wager: WagerName
+    verb: Verb
+    odds: int  # stakes paid or taken, which is all there is to say of an unknown stake
+    net: Money | None  # to the player
+    returned: Money | None = 0  # of a surrendered stake
+    if_any: bool = False  # the seat plays on outcomes alone, and may or may not have this wager
+
+    @property
+    def key(self) -> tuple[int, WagerName]:
+        return self.seat, self.wager
 
 
 class Due(Struct, frozen=True):
-    """A call, and how it stands to what the dealer was told before.
+    """A wager's call, set against what has been carried out on it.
 
-    new        It hasn't been called before.
-    done       It was called before the war, and so was any change from `was`.
-    unchanged  It was called before a repair, and still holds.
-    changed    A repair or a void changed it from `was`, by `difference` to the player.
-
-    If an earlier step of the repair had called it otherwise again, that call is `interim`. Only
-    the dealer knows which of the two was carried out, so each has its difference.
+    `was` is another call that was carried out first. What changes hands is then the `difference`
+    to the player, or, if that is unknown, whatever undoes the one and does the other.
     """
 
     call: Call
-    standing: Literal["new", "done", "unchanged", "changed"]
+    done: bool = False
     was: Call | None = None
     difference: Money | None = None
-    interim: Call | None = None
-    interim_difference: Money | None = None
 
 
-def calls(round: Round) -> list[Call]:
-    """Every wager that the cards so far have decided."""
+def dues(round: Round, carried_out: Sequence[Call] = ()) -> list[Due]:
+    """One for each wager that the cards have decided. `carried_out` is oldest first."""
     if round.phase in ("betting", "dealing") and not round.void:
         return []
-    return [call for seat, paid in settle(round).items() for call in _seat_calls(round, seat, paid)]
+    calls = {
+        call.key: call
+        for seat, paid in settle(round).items()
+        for call in _seat_calls(round, seat, paid)
+    }
+    if round.void or round.phase == "settled":  # so what has no call was repaired away
+        for old in carried_out:
+            calls.setdefault(old.key, Call(*old.key, "return", 0, 0, if_any=old.if_any))
+    found = [_due(call, carried_out) for call in calls.values()]
+    return sorted(found, key=_working_order)
 
 
-def called_so_far(round: Round, *, keep_first: bool = False) -> tuple[Call, ...]:
-    """Each wager's latest call, even one since taken back; and before it, if asked, its first."""
-    first = _by_wager(reversed(round.called)) if keep_first else {}
-    latest = _by_wager((*round.called, *_calls_now(round)))
-    return tuple(dict.fromkeys((*first.values(), *latest.values())))
+def _due(call: Call, carried_out: Sequence[Call]) -> Due:
+    history = [old for old in carried_out if old.key == call.key]
+    done = bool(history) and _comes_to_the_same(history[-1], call)
+    was = next((old for old in reversed(history) if not _comes_to_the_same(old, call)), None)
+    if was is None:
+        return Due(call, done)
+    return Due(call, done, was, total((call.net, None if was.net is None else -was.net)))
 
 
-def dues(round: Round) -> list[Due]:
-    first, latest = _by_wager(reversed(round.called)), _by_wager(round.called)
-    now = _by_wager(_calls_now(round))
-    found = [_due(round, call, first.get(key), latest.get(key)) for key, call in now.items()]
-    return sorted(found, key=lambda due: (_VERBS.index(due.call.verb), due.call.seat))
+def _comes_to_the_same(old: Call, call: Call) -> bool:
+    if old.net is None:  # it was settled by its odds, on whatever stake was on the felt
+        return (old.verb, old.odds) == (call.verb, call.odds)
+    return old.net == call.net
 
 
-def _by_wager(calls: Iterable[Call]) -> dict[tuple[int, str], Call]:
-    return {(call.seat, call.wager): call for call in calls}
-
-
-def _calls_now(round: Round) -> list[Call]:
-    """With a `return` for each wager that was called, but has since been repaired away."""
-    now = calls(round)
-    if round.called and (round.void or round.phase == "settled"):
-        standing = {(call.seat, call.wager) for call in now}
-        now += [
-            Call(call.seat, call.wager, "return", 0, 0)
-            for call in round.called
-            if (call.seat, call.wager) not in standing
-        ]
-    return now
-
-
-def _due(round: Round, call: Call, was: Call | None, latest: Call | None) -> Due:
-    warring = () if round.void else round.layout.warring
-    before_the_war = bool(warring) and (call.wager == "tie" or call.seat not in warring)
-    # A difference or a surrender may come just as the war starts: leave time to settle it.
-    war_has_a_card = len(round.cards) > len(round.wagers) + 1
-    if was and latest and not call == was == latest:
-        done = before_the_war and war_has_a_card and not round.repairing
-        due = Due(call, "done" if done else "changed", was, _difference(call, was))
-        if latest == was:
-            return due
-        return replace(due, interim=latest, interim_difference=_difference(call, latest))
-    had_time = war_has_a_card or call.verb != "surrender"
-    if before_the_war and had_time and (was or not round.repairing):
-        return Due(call, "done")
-    return Due(call, "unchanged" if was else "new")
-
-
-def _difference(call: Call, was: Call) -> Money | None:
-    return 0 if call == was else total((call.net, None if was.net is None else -was.net))
+def _working_order(due: Due) -> tuple[int, int]:
+    verb = due.call.verb
+    if due.difference:
+        verb = "pay" if due.difference > 0 else "take"
+    return _VERBS.index(verb), due.call.seat
 
 
 def _seat_calls(round: Round, seat: int, paid: Settlement) -> Iterator[Call]:
@@ -107,11 +97,11 @@ def _seat_calls(round: Round, seat: int, paid: Settlement) -> Iterator[Call]:
         yield _at_odds(seat, "main", main_odds(rules, paid.outcome), paid.main)
     if wager.tie != 0:
         yield _at_odds(seat, "tie", tie_odds(rules, seat in round.layout.tied), paid.tie)
+    elif wager.stake is None and seat in round.layout.tied:
+        yield Call(seat, "tie", "pay", rules.tie_pays, None, if_any=True)
     if paid.outcome and paid.war_tie != 0:
         yield _at_odds(seat, "war-tie", tie_odds(rules, paid.outcome == "war-tie"), paid.war_tie)
 
 
-def _at_odds(
-    seat: int, wager: Literal["main", "tie", "war-tie"], odds: int, net: Money | None
-) -> Call:
+def _at_odds(seat: int, wager: WagerName, odds: int, net: Money | None) -> Call:
     return Call(seat, wager, "pay" if odds > 0 else "take" if odds < 0 else "push", abs(odds), net)

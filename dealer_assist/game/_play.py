@@ -6,7 +6,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from dealer_assist.game import _commands as commands
-from dealer_assist.game._calls import called_so_far
 from dealer_assist.game._cards import Card
 from dealer_assist.game._errors import IllegalError
 from dealer_assist.game._layout import lay_out
@@ -89,7 +88,7 @@ def _open(step: Step, _command: commands.Open) -> None:
 
 def _close(step: Step, _command: commands.Close) -> None:
     _shuffle(step)
-    step.table.is_open = False
+    step.table.is_open, step.table.was_closed = False, True
 
 
 def _start(step: Step, command: commands.Start) -> None:
@@ -111,7 +110,7 @@ def _nothing(_step: Step, _command: commands.Adjust | commands.Expect) -> None:
 
 def _draw(step: Step, command: commands.Draw) -> None:
     table, auto_next = step.table, step.table.round.rules.auto_next
-    table.is_open |= bool(table.round.wagers)  # a stray read doesn't open an empty table
+    table.is_open |= bool(table.round.wagers) or not table.was_closed
     # With auto_next any card may be another round's first, and its alerts are that round's.
     for cards in zip(command.cards) if auto_next else [command.cards]:
         if auto_next:
@@ -130,7 +129,6 @@ def _advance(step: Step, _command: object = None) -> None:
             if not (round.wagers and round.cards):
                 return
             _close_betting(step)
-        round.repairing = False
         _lay_out(round)
         if not (round.rules.auto_next and round.phase == "settled" and round.held):
             return
@@ -139,8 +137,6 @@ def _advance(step: Step, _command: object = None) -> None:
 
 def _decide(step: Step, command: commands.War | commands.Surrender) -> None:
     round = step.table.round
-    if command.seat in round.decisions:
-        round.called = called_so_far(round)  # a surrender may have been collected already
     _edit(round, command)
     _check_limits(step, [Wager(None, round.decisions[command.seat].tie)])
     _advance(step)
@@ -181,7 +177,6 @@ def _close_round(step: Step) -> None:
 
 def _correct(step: Step, command: commands.Correction) -> None:
     round = step.table.round
-    _begin_repair(round)
     match command:
         case commands.Replace(position, card):
             _splice(step, position - 1, position, (card,))
@@ -200,15 +195,8 @@ def _correct(step: Step, command: commands.Correction) -> None:
 
 
 def _void(step: Step, _command: commands.Void) -> None:
-    _begin_repair(step.table.round)
     step.table.round.void = True
     _close_round(step)
-
-
-def _begin_repair(round: Round) -> None:
-    # A repair may take several steps, and what showed between them may or may not have been paid.
-    round.called = called_so_far(round, keep_first=round.repairing)
-    round.repairing = True
 
 
 # What the moves share

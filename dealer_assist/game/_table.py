@@ -1,7 +1,5 @@
 """All that the engine remembers. `play` changes only copies, so a table can be kept and shared."""
 
-from typing import Literal
-
 from msgspec import Struct, field
 
 from dealer_assist.game._cards import Card
@@ -15,17 +13,6 @@ class Wager(Struct, frozen=True):
     stake: Stake
     tie: Stake = 0
     carried: bool = False  # left over from the last round, not keyed for this one
-
-
-class Call(Struct, frozen=True):
-    """What the dealer is told to do about one wager."""
-
-    seat: int
-    wager: Literal["main", "tie", "war-tie"]
-    verb: Literal["take", "surrender", "push", "return", "pay"]
-    odds: int  # stakes paid or taken, which is all there is to say of an unknown stake
-    net: Money | None  # to the player
-    returned: Money | None = 0  # of a surrendered stake
 
 
 class Round(Struct):
@@ -42,8 +29,6 @@ class Round(Struct):
     alerts: tuple[str, ...] = ()
     dealer_was_dealt: bool = False  # once true, always: a result may have been seen
     void: bool = False
-    repairing: bool = False  # nothing but corrections since `called` was noted
-    called: tuple[Call, ...] = ()  # what had been called before the latest repair
 
     @property
     def phase(self) -> Phase:
@@ -66,6 +51,7 @@ class Table(Struct):
     dealer: str = ""
     limits: tuple[Money, Money] | None = None
     is_open: bool = False
+    was_closed: bool = False  # ever: from then on, a stray read doesn't open it
     serial: int = 0  # of the latest card drawn, inserted or keyed as a replacement
 
     @property

@@ -10,6 +10,7 @@ from dealer_assist.journal._archive import Archive
 from dealer_assist.journal._export import export
 from dealer_assist.journal._folder import back_up, open_archive, rebuild_derived
 from dealer_assist.journal._journal import Journal
+from dealer_assist.journal._ledger import Ledger, needs_confirming
 from dealer_assist.journal._parts import (
     Part,
     one_day,
@@ -19,6 +20,7 @@ from dealer_assist.journal._parts import (
     whole,
 )
 from dealer_assist.journal._record import (
+    CarriedOut,
     Detail,
     Handover,
     JournalError,
@@ -29,10 +31,15 @@ from dealer_assist.journal._record import (
     as_time,
     is_table,
 )
-from dealer_assist.journal._rounds import latest_rounds, round_seats
+from dealer_assist.journal._rounds import (
+    LiveRound,
+    latest_rounds,
+    live_round,
+    round_in_doubt,
+    round_seats,
+)
 from dealer_assist.journal._search import Criteria, Found, dealt_before, dealt_from, find_rounds
 from dealer_assist.journal._standing import (
-    UNSETTLED,
     Change,
     Notice,
     ReaderState,
@@ -47,10 +54,10 @@ from dealer_assist.journal._standing import (
 from dealer_assist.journal._verify import Fault, Head, Remark, count_records, verify
 
 __all__ = [
-    "UNSETTLED",
     "Adjustment",
     "Alert",
     "Archive",
+    "CarriedOut",
     "Change",
     "Criteria",
     "Detail",
@@ -61,6 +68,8 @@ __all__ = [
     "Journal",
     "JournalError",
     "Kind",
+    "Ledger",
+    "LiveRound",
     "Notice",
     "Origin",
     "Part",
@@ -83,6 +92,8 @@ __all__ = [
     "keys_an_unread_card",
     "latest_acknowledgements",
     "latest_rounds",
+    "live_round",
+    "needs_confirming",
     "newly_shown",
     "note",
     "one_day",
@@ -93,6 +104,7 @@ __all__ = [
     "opening_seq",
     "play_as",
     "rebuild_derived",
+    "round_in_doubt",
     "round_seats",
     "verify",
     "whole",

@@ -215,6 +215,9 @@ def _note(change: Change) -> str:
     record, cause = change.record, change.detail.cause
     what = {"reader": f"reader {cause}", "checked": "felt checked"}.get(record.kind, record.kind)
     text = f": {record.text}" if record.text else ""
+    if answer := change.detail.carried_out:
+        wagers = ", ".join(f"seat {seat} {wager}" for seat, wager in answer.wagers)
+        what, text = f"carried out in round {answer.round}", f": {wagers or 'nothing'}"
     return _one_line(f"{what} ({_who(change)}){text}")
 
 

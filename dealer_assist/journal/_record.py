@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from dealer_assist.game import DealerAssistError, RoundResult
+from dealer_assist.game import DealerAssistError, RoundResult, WagerName
 
 Source = Literal["reader", "key", "api", "system"]
 
@@ -20,6 +20,7 @@ Kind = Literal[
     "trouble",  # something went wrong that may have: the dealer should check the felt
     "repeat",  # the reader took `card` for the last one read again
     "checked",  # the dealer found that the felt matches the screen
+    "carried-out",  # the dealer said which of a round's instructions have been
     "alert",  # nothing but `alerts`, such as a call for the floor
     "adjustment",  # `text` is an `adjust` command `about` a table that another machine runs
     "acknowledgement",  # of the `cause` alerts `about` a table, in `chain` up to seq `through`
@@ -51,9 +52,15 @@ class Handover(Struct, frozen=True):
     first_round: int  # that is filed under them
 
 
+class CarriedOut(Struct, frozen=True):
+    round: int
+    wagers: tuple[tuple[int, WagerName], ...]  # each with its seat; any other is still to do
+
+
 class Detail(Struct, frozen=True, kw_only=True, omit_defaults=True):
     approver: str = ""
     handover: Handover | None = None
+    carried_out: CarriedOut | None = None
     shown: tuple[RoundResult, ...] = ()  # the settlements that this record put on the screens
     alerts: tuple[str, ...] = ()
     cause: str = ""

@@ -3,6 +3,7 @@
 import sqlite3
 
 import msgspec
+from msgspec.structs import asdict
 
 from dealer_assist.game import Round, RoundResult, commands
 from dealer_assist.journal._archive import Archive
@@ -14,7 +15,8 @@ TABLES = {
         """(
             table_id TEXT, number INTEGER, shoe INTEGER NOT NULL, first_seq INTEGER NOT NULL,
             dealt_ms INTEGER NOT NULL, dealer TEXT NOT NULL, corrections INTEGER NOT NULL,
-            unread INTEGER NOT NULL, result BLOB NOT NULL, PRIMARY KEY (table_id, number)
+            unread INTEGER NOT NULL, in_doubt INTEGER NOT NULL, result BLOB NOT NULL,
+            PRIMARY KEY (table_id, number)
         )""",
         "(table_id, dealt_ms)",
     ],
@@ -23,7 +25,25 @@ TABLES = {
 read_result = msgspec.json.Decoder(RoundResult).decode
 
 
+class LiveRound(RoundResult, frozen=True):
+    """A round as a running table gives it to other programs."""
+
+    in_doubt: bool = False  # the console withholds its amounts: don't pay on it
+
+
+def live_round(result: RoundResult, *, in_doubt: bool) -> LiveRound:
+    return LiveRound(**asdict(result), in_doubt=in_doubt)
+
+
 def derive(db: sqlite3.Connection, change: Change) -> None:
+    before = change.before
+    if before.game.phase == "settled":
+        number = before.game.round.number
+        if (in_doubt := change.leaves_in_doubt(number)) != before.in_doubt:
+            db.execute(
+                "UPDATE rounds SET in_doubt = ? WHERE table_id = ? AND number = ?",
+                (in_doubt, before.table, number),
+            )
     if change.step is None:
         return
     rounds = {round.number: round for round in (*change.step.closed, change.after.game.round)}
@@ -56,6 +76,13 @@ def latest_rounds(
     return [read_result(result) for (result,) in rows]
 
 
+def round_in_doubt(archive: Archive, table: str) -> int | None:
+    """Only a table's latest settled round can be."""
+    query = "SELECT number, in_doubt FROM rounds WHERE table_id = ? ORDER BY number DESC LIMIT 1"
+    number, in_doubt = archive.db.execute(query, (table,)).fetchone() or (None, False)
+    return number if in_doubt else None
+
+
 def round_seats(archive: Archive, table: str, number: int) -> list[int]:
     """The seats that played in a round."""
     rounds = latest_rounds(archive, table, 1, number + 1)
@@ -65,7 +92,7 @@ def round_seats(archive: Archive, table: str, number: int) -> list[int]:
 def _store(db: sqlite3.Connection, change: Change, round: Round, result: RoundResult) -> None:
     tally = change.tally(round)
     db.execute(
-        "INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             change.record.table,
             round.number,
@@ -75,6 +102,7 @@ def _store(db: sqlite3.Connection, change: Change, round: Round, result: RoundRe
             round.dealer,
             tally.corrections,
             tally.unread,
+            change.leaves_in_doubt(round.number),
             msgspec.json.encode(result),
         ),
     )

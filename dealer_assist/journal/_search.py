@@ -25,6 +25,7 @@ class Found(Struct, frozen=True):
     unread: int  # cards that the dealer had to key
     adjusted: bool
     result: RoundResult
+    in_doubt: bool
 
 
 class Criteria(Struct, frozen=True):
@@ -64,17 +65,25 @@ def find_rounds(
     sieve, values = _sieve(criteria)
     order = "DESC" if newest_first else "ASC"
     query = (
-        f"SELECT table_id, dealt_ms, dealer, corrections, unread, {_ADJUSTED}, result FROM rounds"
-        f" WHERE table_id = ? AND dealt_ms >= ? AND dealt_ms < ? {sieve} ORDER BY dealt_ms {order}"
+        f"SELECT table_id, dealt_ms, dealer, corrections, unread, {_ADJUSTED}, result, in_doubt"
+        f" FROM rounds WHERE table_id = ? AND dealt_ms >= ? AND dealt_ms < ? {sieve}"
+        f" ORDER BY dealt_ms {order}"
     )
     each = [archive.db.execute(query, (table, start_ms, end_ms, *values)) for table in tables]
     try:
-        for *facts, adjusted, result in heapq.merge(
+        for *facts, adjusted, result, in_doubt in heapq.merge(
             *each, key=lambda row: row[1], reverse=newest_first
         ):
             table, dealt_ms, dealer, corrections, unread = facts
             found = Found(
-                table, dealt_ms, dealer, corrections, unread, bool(adjusted), read_result(result)
+                table,
+                dealt_ms,
+                dealer,
+                corrections,
+                unread,
+                bool(adjusted),
+                read_result(result),
+                bool(in_doubt),
             )
             if criteria.met_by(found):
                 yield found

@@ -1,5 +1,6 @@
 """What a table's records add up to: the same in live play, on a restart and at a pit machine."""
 
+from collections.abc import Sequence
 from typing import Literal, cast
 
 import msgspec
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from dealer_assist.game import (
     UNREAD,
     Command,
+    Due,
     IllegalError,
     MalformedError,
     Money,
@@ -22,7 +24,17 @@ from dealer_assist.game import (
     play,
     result_of,
 )
-from dealer_assist.journal._record import NO_HASH, Detail, JournalError, Kind, Origin, Record, seal
+from dealer_assist.journal._ledger import Ledger, vouches_for
+from dealer_assist.journal._record import (
+    NO_HASH,
+    CarriedOut,
+    Detail,
+    JournalError,
+    Kind,
+    Origin,
+    Record,
+    seal,
+)
 from dealer_assist.shoelog import parse_command, write_command
 
 ReaderState = Literal["online", "offline", "none"]
@@ -30,6 +42,7 @@ ReaderState = Literal["online", "offline", "none"]
 ENDS_SHOE = (commands.Shuffle, commands.SetRules, commands.Close)
 # More than eight decks hold, so any older ones are of a shoe that ended without a `shuffle`.
 _MOST_SECRETS = 500
+_NOTHING_DONE = Ledger()
 
 
 class Notice(Struct, frozen=True):
@@ -40,11 +53,6 @@ class Notice(Struct, frozen=True):
     text: str
     serial: int  # `Standing.last_drawn`, when it was raised
     card: str = ""  # a repeat's, which may be secret
-
-
-# A void closes a round at once, and an extra card hides its amounts until it is closed. So the
-# closed round stays before the dealer, on whichever console, until they say that it is settled.
-UNSETTLED = Notice("warning", "unsettled", "", 0)
 
 
 class Tally(Struct, frozen=True):
@@ -63,6 +71,11 @@ class Standing(Struct):
     time_ms: int = 0
     game: Table = field(default_factory=Table)
     tally: Tally = Tally()
+    ledger: Ledger = _NOTHING_DONE
+    last_ledger: Ledger = _NOTHING_DONE  # of the latest closed round
+    # That round closed with something left to do, as a void does, so it stays before the dealer.
+    unsettled: bool = False
+    displaced: tuple[int, ...] = ()  # serials of held cards that a repair took out of their places
     reader: ReaderState = "none"
     reader_text: str = ""
     notices: tuple[Notice, ...] = ()
@@ -77,6 +90,37 @@ class Standing(Struct):
         """That card's serial, which isn't the highest once an earlier card has been repaired."""
         serials = self.game.round.serials
         return serials[-1] if serials else self.game.serial
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether the round in play has results that may rest on cards in the wrong places."""
+        round = self.game.round
+        if round.phase in ("betting", "dealing"):
+            return False
+        if round.phase == "settled" and round.held:
+            return True
+        # A card that went missing moves only those that were drawn after it.
+        return any(
+            notice.serial != self.last_drawn or notice.cause == "keyed-otherwise"
+            for notice in self.troubles
+        )
+
+    @property
+    def troubles(self) -> list[Notice]:
+        """Why the felt has to be checked."""
+        return [notice for notice in self.notices if notice.kind == "trouble"]
+
+    @property
+    def instructions(self) -> list[Due]:
+        """What the console tells the dealer to do in the round in play."""
+        return [] if self.in_doubt else self.ledger.instructions(self.game.round)
+
+    @property
+    def to_settle(self) -> tuple[Round, Sequence[Due]]:
+        """The round that is before the dealer, and what they are asked about or told to do."""
+        if self.unsettled and (last := self.game.last):
+            return last, self.last_ledger.asked or self.last_ledger.instructions(last)
+        return self.game.round, self.ledger.asked or self.instructions
 
 
 class Change(Struct):
@@ -102,6 +146,9 @@ class Change(Struct):
             return self.detail.about or self.record.table, command
         return None
 
+    def leaves_in_doubt(self, number: int) -> bool:
+        return self.after.game.round.number == number and self.after.in_doubt
+
     def tally(self, round: Round) -> Tally:
         """For a round that this change closed, or left in play."""
         if round.number != self.before.game.round.number:
@@ -109,7 +156,7 @@ class Change(Struct):
         elif self.keys_an_unread_card:
             keyed = self.record.source != "reader"  # some shoes send a card's value late
             tally = replace(self.before.tally, unread=self.before.tally.unread + keyed)
-        elif isinstance(self.command, commands.Correction):
+        elif isinstance(self.command, commands.Correction) or "correction" in self.detail.alerts:
             tally = replace(self.before.tally, corrections=self.before.tally.corrections + 1)
         else:
             tally = self.before.tally
@@ -190,12 +237,33 @@ def _change(
     elif record.kind == "reader":
         after.reader, after.reader_text = cast(ReaderState, detail.cause), record.text
     elif record.kind == "checked":
-        has_trouble = any(it.kind == "trouble" for it in before.notices)  # which is asked first
-        after.notices = (UNSETTLED,) if has_trouble and UNSETTLED in before.notices else ()
+        after.notices = ()
+        # In older journals, a check that nothing called for says that a closed round is settled.
+        after.unsettled &= bool(before.troubles)
+    elif detail.carried_out:
+        _after_answer(after, detail.carried_out)
     elif record.kind in ("warning", "trouble", "repeat"):
         notice = Notice(record.kind, detail.cause, record.text, before.last_drawn, detail.card)
         after.notices += (notice,)
+        if record.kind == "trouble":
+            _interrupt(before, after)
     return change
+
+
+def _after_answer(after: Standing, answer: CarriedOut) -> None:
+    round, waiting = after.to_settle
+    done = [due for due in waiting if due.call.key in answer.wagers]
+    if after.unsettled:
+        after.last_ledger = after.last_ledger.with_done(done)
+        after.unsettled = not after.last_ledger.is_finished(round)
+    else:
+        after.ledger = after.ledger.with_done(done)
+
+
+def _interrupt(before: Standing, after: Standing) -> None:
+    after.ledger = before.ledger.interrupted(before.instructions)
+    if before.unsettled:
+        after.last_ledger = before.last_ledger.interrupted(before.to_settle[1])
 
 
 def _after_command(change: Change, step: Step) -> None:
@@ -205,14 +273,41 @@ def _after_command(change: Change, step: Step) -> None:
     after.secret = () if isinstance(command, ENDS_SHOE) else _still_secret(change.before, step)
     if after.notices:
         after.notices = _still_standing(change, step)
-    if step.table.phase == "betting" and any(it.void or it.held for it in step.closed):
-        after.notices += (UNSETTLED,)
+    if change.before.displaced or isinstance(command, commands.Correction):
+        after.displaced = _displaced(change.before, step.table.round)
+    _keep_ledgers(change, step)
     if isinstance(command, commands.Draw):
         after.last_read = command.cards[-1] if record.source == "reader" else ""
     elif record.source == "system" and isinstance(command, commands.SetRules):
         after.configured_rules = command.rules
     elif record.source == "system" and isinstance(command, commands.Limits):
         after.configured_limits = step.table.limits
+
+
+def _keep_ledgers(change: Change, step: Step) -> None:
+    before, after, command = change.before, change.after, change.command
+    assert command
+    ledger, closes = before.ledger, bool(step.closed)
+    if shown := before.instructions:
+        is_a_repair = isinstance(command, commands.Correction | commands.Void)
+        if vouches_for(command, before.game.round, shown, closes=closes):
+            ledger = ledger.with_done(shown)
+        else:
+            now = ledger.instructions(step.closed[0]) if closes else after.instructions
+            if (is_a_repair and not change.keys_an_unread_card) or now != shown:
+                ledger = ledger.interrupted(shown)
+    after.ledger = _NOTHING_DONE if closes else ledger
+    if closes:
+        after.last_ledger = ledger if len(step.closed) == 1 else _NOTHING_DONE
+        after.unsettled = not after.last_ledger.is_finished(step.closed[-1])
+    if isinstance(command, commands.Close):
+        after.unsettled = False  # whoever opens the table next has other players
+
+
+def _displaced(before: Standing, round: Round) -> tuple[int, ...]:
+    was = before.game.round
+    placed = (*before.displaced, *was.serials[: len(was.layout.places)])
+    return tuple(serial for serial in round.serials[len(round.layout.places) :] if serial in placed)
 
 
 def _still_secret(before: Standing, step: Step) -> tuple[int, ...]:

@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from dealer_assist.game import Command, MalformedError, Table, commands
+from dealer_assist.game import Command, MalformedError, Table, commands, play, refusal
 from dealer_assist.journal import Source, keys_an_unread_card
 from dealer_assist.pit._errors import ForbiddenError, NeedsReasonError, NeedsSupervisorError
 
@@ -27,6 +27,11 @@ class Caller(Struct, frozen=True):
 
 
 def needs_supervisor(game: Table, command: Command, dealer_repairs: bool) -> bool:
+    return _is_supervised(game, command, dealer_repairs) or _completes_the_deal(game, command)
+
+
+def _is_supervised(game: Table, command: Command, dealer_repairs: bool) -> bool:
+    """Judged by the round as it stands."""
     round = game.round
     if keys_an_unread_card(game, command):
         return False
@@ -40,6 +45,13 @@ def needs_supervisor(game: Table, command: Command, dealer_repairs: bool) -> boo
     return isinstance(command, commands.Explained | commands.SetRules | commands.Limits)
 
 
+def _completes_the_deal(game: Table, command: Command) -> bool:
+    """A repair that gives the dealer a card chooses a result among cards that are showing."""
+    if not isinstance(command, commands.Correction) or refusal(game, command):
+        return False
+    return play(game, command).table.round.dealer_was_dealt and not game.round.dealer_was_dealt
+
+
 def authorize(
     game: Table, command: Command, caller: Caller, approver: Caller | None, dealer_repairs: bool
 ) -> None:
@@ -49,5 +61,7 @@ def authorize(
         return
     if not (caller.may("supervisor") or (approver and approver.may("supervisor"))):
         raise NeedsSupervisorError("this takes a supervisor: call the floor")
-    if isinstance(command, commands.Explained) and not command.reason:
+    # Programs have always sent a repair that completes the deal with no reason, and still may.
+    needs_reason = _is_supervised(game, command, dealer_repairs)
+    if needs_reason and isinstance(command, commands.Explained) and not command.reason:
         raise NeedsReasonError("this takes a reason: end the command with because, and why")

@@ -12,11 +12,11 @@ from dealer_assist.journal import (
     Origin,
     Standing,
     enter,
-    keys_an_unread_card,
     newly_shown,
     note,
     play_as,
 )
+from dealer_assist.pit._irregular import irregularities
 
 _NO_DETAIL = Detail()
 
@@ -53,25 +53,8 @@ class Entries:
         self, origin: Origin, command: Command, step: Step, shown: tuple[RoundResult, ...]
     ) -> Iterator[str]:
         yield from (kind for _round, kind in step.alerts)
-        if origin.source != "reader" and (kind := _irregularity(self.standing, command)):
-            yield kind
+        yield from irregularities(self.standing, command, step, origin.source)
         if (most := self._payout_alert) and any(
             seat.net and seat.net > most for result in shown for seat in result.seats
         ):
             yield "large-payout"
-
-
-def _irregularity(before: Standing, command: Command) -> str | None:
-    """What the pit should hear of a command that a person gave."""
-    match command:
-        case commands.Correction():
-            return "unread-card" if keys_an_unread_card(before.game, command) else "correction"
-        case commands.Void():
-            return "void"
-        case commands.Adjust():
-            return "adjustment"
-        case commands.Draw() if before.reader == "online":
-            return "keyed-card"
-        case commands.Bet() | commands.Leave() if before.game.round.held >= 2:
-            return "late-wager"  # with a seat's card and the dealer's out, it may be a sure thing
-    return None

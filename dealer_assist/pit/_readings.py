@@ -90,6 +90,11 @@ def in_mid_round(game: Table) -> bool:
     return game.phase not in ("betting", "settled")
 
 
+def has_bets_down(game: Table) -> bool:
+    """Stakes carry over, so after a settled round too a card drawn now would be some seat's."""
+    return game.is_open and bool(game.round.wagers)
+
+
 def _repeat(entries: Entries, origin: Origin, card: str) -> None:
     standing = entries.standing
     same = ("repeat", standing.last_drawn)
@@ -135,7 +140,14 @@ def _link(entries: Entries, origin: Origin, state: str, text: str) -> None:
         return
     alerts = ("reader",) if state == "offline" else ()
     entries.note(origin, "reader", text, Detail(cause=state, alerts=alerts))
-    asked = any(it.kind == "trouble" for it in standing.notices)
-    if state != standing.reader and in_mid_round(standing.game) and not asked:
+    if state == standing.reader or standing.troubles:
+        return
+    # A reader that comes up as the table starts was never lost: the restart has had its own check.
+    was_lost = state == "offline" or (standing.reader == "offline" and standing.reader_text)
+    if in_mid_round(standing.game):
         text = "The reader was offline during this round, so a card may be missing."
-        entries.note(origin, "trouble", text, Detail(cause="offline"))
+    elif was_lost and has_bets_down(standing.game):
+        text = "The reader was offline with bets down, so a card may be missing."
+    else:
+        return
+    entries.note(origin, "trouble", text, Detail(cause="offline"))

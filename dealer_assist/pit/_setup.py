@@ -4,7 +4,7 @@ from dealer_assist.game import Rules, commands
 from dealer_assist.journal import Detail, Origin, Standing
 from dealer_assist.pit._config import TableSettings
 from dealer_assist.pit._entries import Entries
-from dealer_assist.pit._readings import in_mid_round, notify
+from dealer_assist.pit._readings import has_bets_down, in_mid_round, notify
 from dealer_assist.shoelog import describe_rules
 
 
@@ -15,7 +15,7 @@ class Setup:
 
     def resume(self, entries: Entries, origin: Origin) -> None:
         standing, game, limits = entries.standing, entries.standing.game, self._settings.limits
-        if not (game.shoe.used or (game.is_open and game.round.wagers)):
+        if not (game.shoe.used or has_bets_down(game)):
             self.apply_rules(entries, origin)  # as good as a shuffle, with nothing to lose
         if limits and (limits.least, limits.most) != standing.configured_limits:
             entries.command(origin, limits)
@@ -24,6 +24,9 @@ class Setup:
             entries.note(origin, "reader", detail=Detail(cause=reader))
         if in_mid_round(game):
             text = "The table restarted during this round, so a card may be missing."
+            notify(entries, origin, "trouble", "restart", text)
+        elif has_bets_down(game):
+            text = "The table restarted with bets down, so a card may be missing."
             notify(entries, origin, "trouble", "restart", text)
 
     def apply_rules(self, entries: Entries, origin: Origin) -> None:

@@ -10,19 +10,26 @@ from msgspec.structs import asdict, replace
 
 from dealer_assist.game import (
     Call,
+    Due,
     Phase,
     Prompt,
     Round,
-    RoundResult,
     Rules,
-    Table,
     as_decimal,
     dues,
     legal,
     prompt,
     result_of,
 )
-from dealer_assist.journal import UNSETTLED, Notice, ReaderState, Standing
+from dealer_assist.journal import (
+    Ledger,
+    LiveRound,
+    Notice,
+    ReaderState,
+    Standing,
+    live_round,
+    needs_confirming,
+)
 from dealer_assist.shoelog import describe_rules
 
 _encode = msgspec.json.Encoder().encode
@@ -34,6 +41,7 @@ class SeatView(Struct):
     stake: Decimal | None  # `None`: not recorded
     tie: Decimal | None  # 0.00: no tie wager
     carried: bool
+    tied: bool
     decision: str | None = None  # war or surrender, while the seat ties
     war_tie: Decimal | None = _NO_WAGER
 
@@ -57,19 +65,23 @@ class CallView(Struct):
     odds: int
     net: Decimal | None
     returned: Decimal | None
+    if_any: bool
+    # new: to be carried out. changed: its difference is. done. waiting: on the dealer's answer.
     standing: str = "new"
     was: "CallView | None" = None
     difference: Decimal | None = None
-    interim: "CallView | None" = None
-    interim_difference: Decimal | None = None
 
 
 class Felt(Struct):
     number: int
     void: bool
+    in_doubt: bool
     seats: list[SeatView]
     places: list[PlaceView]
-    calls: list[CallView]  # takes before pays; none while a card to spare puts them in doubt
+    # These three are empty while the round is in doubt.
+    calls: list[CallView] = []  # takes before pays
+    asked: list[CallView] = []  # interrupted instructions: which of them were carried out?
+    suspended: list[CallView] = []  # carried out, but a repair has left the wager undecided
 
 
 class NoticeView(Struct):
@@ -90,9 +102,11 @@ class Screen(Struct):
     prompt: Prompt
     felt: Felt
     last: Raw  # the `Felt` of the latest closed round, or null
+    unsettled: bool  # the dealer has yet to say that `last` is settled
+    confirm: bool  # or that the instructions now showing in mid-round are
+    displaced: int  # held cards that were burned or face up before a repair
     legal: list[str] = []
     notices: list[NoticeView] = []
-    unsettled: bool = False  # the dealer has yet to say that `last` is settled
     reader_text: str = ""
     next_rules: str = ""  # the configuration's, which wait for the shuffle
 
@@ -104,7 +118,7 @@ class State(Struct):
     phase: Phase
     reader: ReaderState
     held: int
-    round: RoundResult | None
+    round: LiveRound | None
     fault: str | None  # why nothing can be saved
     stale: bool  # at a pit machine: the table's own machine isn't answering
     heard_ms: int | None  # and when it last did
@@ -125,8 +139,7 @@ class Snapshot(Struct, frozen=True, dict=True):
     def for_staff(self) -> bytes:
         state, standing = self._state(), self.standing
         state.screen.legal = legal(standing.game)
-        state.screen.notices = [_notice(it) for it in standing.notices if it != UNSETTLED]
-        state.screen.unsettled = UNSETTLED in standing.notices
+        state.screen.notices = [_notice(notice) for notice in standing.notices]
         state.screen.reader_text = standing.reader_text
         state.screen.next_rules = self.next_rules
         return _encode(state)
@@ -142,6 +155,7 @@ class Snapshot(Struct, frozen=True, dict=True):
 
     def _state(self) -> State:
         standing, game = self.standing, self.standing.game
+        is_dealt = game.phase != "betting"
         return State(
             standing.table,
             standing.seq,
@@ -149,16 +163,17 @@ class Snapshot(Struct, frozen=True, dict=True):
             game.phase,
             standing.reader,
             game.round.held,
-            None if game.phase == "betting" else result_of(game.round),
+            live_round(result_of(game.round), in_doubt=standing.in_doubt) if is_dealt else None,
             self.fault,
             self.stale,
             self.heard_ms,
-            screen_of(game),
+            screen_of(standing),
         )
 
 
-def screen_of(game: Table) -> Screen:
-    now = prompt(game)
+def screen_of(standing: Standing) -> Screen:
+    game = standing.game
+    in_mid_round = game.phase in ("deciding", "war")
     return Screen(
         game.shoe.number,
         game.is_open,
@@ -166,16 +181,21 @@ def screen_of(game: Table) -> Screen:
         game.dealer,
         game.limits and tuple(map(as_decimal, game.limits)),
         _rules(game.rules),
-        now,
-        felt_of(game.round, in_doubt=now.do == "extra"),
-        _closed_felt(_Same(game.last)),
+        prompt(game),
+        _felt(game.round, None if standing.in_doubt else standing.ledger),
+        _closed_felt(_Same(game.last), standing.last_ledger),
+        standing.unsettled,
+        in_mid_round and needs_confirming(game.round, standing.instructions),
+        len(standing.displaced),
     )
 
 
-def felt_of(round: Round, *, in_doubt: bool = False) -> Felt:
-    return Felt(
+def _felt(round: Round, ledger: Ledger | None) -> Felt:
+    """With no ledger, its amounts are withheld."""
+    felt = Felt(
         round.number,
         round.void,
+        ledger is None,
         [_seat(round, seat) for seat in round.wagers],
         [
             PlaceView("held", None, False, True, None)
@@ -185,35 +205,37 @@ def felt_of(round: Round, *, in_doubt: bool = False) -> Felt:
             )
             for place, card in zip_longest(round.layout.places, round.cards)
         ],
-        [] if in_doubt else _calls(round),
     )
+    if ledger:
+        found = dues(round, ledger.carried_out)
+        felt.calls = [_due(due, waits=bool(ledger.asked)) for due in found]
+        felt.asked = [_due(due, waits=False) for due in ledger.asked]
+        decided = {due.call.key for due in found}
+        latest = {call.key: call for call in ledger.carried_out}
+        felt.suspended = [_call(call) for key, call in latest.items() if key not in decided]
+    return felt
 
 
 def _seat(round: Round, seat: int) -> SeatView:
-    wager = round.wagers[seat]
-    view = SeatView(seat, as_decimal(wager.stake), as_decimal(wager.tie), wager.carried)
-    if seat in round.layout.tied and (decision := round.decisions.get(seat)):
+    wager, tied = round.wagers[seat], seat in round.layout.tied
+    view = SeatView(seat, as_decimal(wager.stake), as_decimal(wager.tie), wager.carried, tied)
+    if tied and (decision := round.decisions.get(seat)):
         view.decision = "war" if decision.war else "surrender"
         view.war_tie = as_decimal(decision.tie)
     return view
 
 
-def _calls(round: Round) -> list[CallView]:
-    views = []
-    for due in dues(round):
-        views.append(view := _call(due.call))
-        view.standing = due.standing
-        if due.was:
-            view.was, view.difference = _call(due.was), as_decimal(due.difference)
-        if due.interim:
-            view.interim = _call(due.interim)
-            view.interim_difference = as_decimal(due.interim_difference)
-    return views
+def _due(due: Due, *, waits: bool) -> CallView:
+    view = _call(due.call)
+    view.standing = "done" if due.done else "waiting" if waits else "changed" if due.was else "new"
+    if due.was:
+        view.was, view.difference = _call(due.was), as_decimal(due.difference)
+    return view
 
 
 def _call(call: Call) -> CallView:
     net, returned = as_decimal(call.net), as_decimal(call.returned)
-    return CallView(call.seat, call.wager, call.verb, call.odds, net, returned)
+    return CallView(call.seat, call.wager, call.verb, call.odds, net, returned, call.if_any)
 
 
 def _notice(notice: Notice) -> NoticeView:
@@ -233,8 +255,8 @@ class _Same(Struct, eq=False):
 
 
 @lru_cache(maxsize=256)
-def _closed_felt(closed: _Same) -> Raw:
-    return Raw(_encode(felt_of(closed.round) if closed.round else None))
+def _closed_felt(closed: _Same, ledger: Ledger) -> Raw:
+    return Raw(_encode(_felt(closed.round, ledger) if closed.round else None))
 
 
 @lru_cache(maxsize=256)

@@ -2,13 +2,13 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from typing import NamedTuple
 
-from dealer_assist.game import Command, commands, play, without_secrets
-from dealer_assist.journal import Detail, Journal, JournalError, Origin, Standing
+from dealer_assist.game import Command, IllegalError, WagerName, commands, play, without_secrets
+from dealer_assist.journal import CarriedOut, Detail, Journal, JournalError, Origin, Standing
 from dealer_assist.pit._access import Caller, authorize, needs_supervisor
 from dealer_assist.pit._config import Config
 from dealer_assist.pit._dealers import Consoles
@@ -79,15 +79,14 @@ class RunningTable:
         standing = self._standing
         after = play(without_secrets(standing.game), command).table
         supervised = needs_supervisor(standing.game, command, self._dealer_repairs)
-        return Preview(standing.seq, supervised, screen_of(after))
+        return Preview(standing.seq, supervised, screen_of(Standing(self.id, game=after)))
 
     def put_back(self, request: Request, reason: str = "") -> None:
         """The latest suppressed repeat was a true twin: it goes in just after the first."""
         request.caller.require("dealer")
         with self._entering() as entries:
-            with self._journal.reading() as archive:
-                if request.key and archive.record_for(self.id, request.key):
-                    return  # a retry, which would put back another twin
+            if self._is_a_retry(request):
+                return  # or it would put back another twin
             self._enter(entries, twin_of_repeat(self._standing, reason), request, cause="repeat")
 
     def felt_checked(self, request: Request) -> None:
@@ -95,8 +94,40 @@ class RunningTable:
         request.caller.require("dealer")
         with self._entering() as entries:
             request.check_fresh(self._standing)
-            if self._standing.notices:
+            if self._standing.troubles:
                 entries.note(self._origin(request.caller), "checked")
+
+    def carried_out(
+        self, request: Request, wagers: Collection[tuple[int, WagerName]] | None = None
+    ) -> None:
+        """Of what the console asks about or calls for, these are done; or with none named, all."""
+        request.caller.require("dealer")
+        with self._entering() as entries:
+            if self._is_a_retry(request):
+                return  # or it would vouch for the instructions that followed the first answer
+            request.check_fresh(self._standing)
+            round, dues = self._standing.to_settle
+            waiting = [due.call.key for due in dues]
+            if not waiting or not set(wagers or ()) <= set(waiting):
+                raise IllegalError("no such instruction is waiting to be carried out: look again")
+            done = tuple(key for key in waiting if wagers is None or key in wagers)
+            detail = Detail(carried_out=CarriedOut(round.number, done))
+            entries.note(self._origin(request.caller, request.key), "carried-out", detail=detail)
+
+    def discard_displaced(self, request: Request) -> None:
+        """Takes out every held card that was burned or face up before a repair."""
+        request.caller.require("dealer")
+        with self._entering() as entries:
+            if self._is_a_retry(request):
+                return
+            request.check_fresh(self._standing)
+            game, key = self._standing.game, request.key
+            for serial in reversed(self._standing.displaced):
+                position = game.round.serials.index(serial) + 1
+                command = commands.Discard(position, reason="It had been burned or shown")
+                authorize(game, command, request.caller, request.approver, self._dealer_repairs)
+                entries.command(self._origin(request.caller, key), command)
+                key = None
 
     def call_floor(self, caller: Caller) -> None:
         caller.require("dealer")
@@ -150,6 +181,10 @@ class RunningTable:
                 check_adjustment(archive, self.id, command)
         if isinstance(command, commands.Shuffle | commands.Close):
             self._setup.apply_rules(entries, self._system())
+
+    def _is_a_retry(self, request: Request) -> bool:
+        with self._journal.reading() as archive:
+            return bool(request.key and archive.record_for(self.id, request.key))
 
     def _was_sent(self, command: Command, key: str | None) -> bool:
         if key is None:

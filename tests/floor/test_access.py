@@ -94,7 +94,7 @@ def test_other_systems_get_each_settlement_once_with_its_corrections_and_no_secr
     send(table.tables["1"], "card KS 9D 7C")
     (first,) = settled_rounds(cluster, 1)
     example = json.loads(re.search(r"```json\n(.*?)```", MANUAL, re.DOTALL)[1])
-    assert (list(first), first["round"]) == (list(example), example["round"])
+    assert (list(first), first["round"]) == (list(example), example["round"] | {"in_doubt": True})
     assert first["hash"] == records(table)[first["seq"] - 1].hash
     assert not re.search("QH|7C", json.dumps(first))
 
@@ -212,3 +212,15 @@ def test_a_mistaken_setting_stops_start_up_and_quotes_no_password(pit, changes, 
     with pytest.raises(FloorError, match=words) as refusal:
         Link(pit, FloorSettings(**{"servers": ["nats://127.0.0.1:1"], **changes}))
     assert "secret" not in str(refusal.value)
+
+
+def test_other_systems_hear_when_a_round_falls_in_doubt_and_when_it_is_cleared(floor, cluster):
+    floor.pit()
+    table = floor.table().tables["1"]
+    send(table, "bet 1 25", "card KS 9D", "card 7C", "discard 3")
+    send(table, "discard 2 because it was read twice", "card AD", "card 5H", "next")
+    told = [message["round"] for message in settled_rounds(cluster, 7)]
+    assert [(round["house"], round["in_doubt"]) for round in told] == [
+        *(("-25.00", in_doubt) for in_doubt in (False, True, False, True)),
+        *(("25.00", in_doubt) for in_doubt in (False, True, False)),
+    ]

@@ -1,17 +1,21 @@
+import pytest
+
 from dealer_assist.game import Call, dues, write_amount
 from tests.game.tables import after
 
-BEFORE_THE_WAR = "bet 1 10; bet 2 20 tie 2; card KS 9H 9D"
 
-
-def called(script):
+def round_after(script):
     table = after(script)
+    return table.last if script.endswith("void") else table.round
+
+
+def called(script, *carried_out):
+    """After `script`, if the calls that stood after each of `carried_out` were."""
+    done = [due.call for earlier in carried_out for due in dues(round_after(earlier))]
     return [
         f"{due.call.seat} {due.call.wager} {due.call.verb} {write_amount(due.call.net)}"
-        + f" {due.standing}"
-        + (f" by {write_amount(due.difference)}" if due.was else "")
-        + (f" or by {write_amount(due.interim_difference)}" if due.interim else "")
-        for due in dues(table.last if script.endswith("void") else table.round)
+        + (" done" if due.done else f" by {write_amount(due.difference)}" if due.was else "")
+        for due in dues(round_after(script), done)
     ]
 
 
@@ -21,10 +25,10 @@ def test_nothing_is_called_before_the_deal_is_complete():
 
 def test_takes_come_before_pays_and_a_tie_wager_has_its_own_line():
     assert called("bet 1 10 tie 1; bet 2 20; bet 3 25; card KS 2H 9C 9D; surrender 3") == [
-        "1 tie take -1 new",
-        "2 main take -20 new",
-        "3 main surrender -12.50 new",
-        "1 main pay 10 new",
+        "1 tie take -1",
+        "2 main take -20",
+        "3 main surrender -12.50",
+        "1 main pay 10",
     ]
 
 
@@ -41,149 +45,66 @@ def test_an_unknown_stake_is_called_by_its_odds():
     ]
 
 
-def test_what_is_called_before_a_war_is_not_called_again():
-    assert called(BEFORE_THE_WAR) == ["1 main pay 10 new", "2 tie pay 20 new"]
-    assert called(f"{BEFORE_THE_WAR}; war 2") == ["1 main pay 10 done", "2 tie pay 20 done"]
-    assert called(f"{BEFORE_THE_WAR}; war 2; card 2C 3C 4C KH 5D") == [
-        "1 main pay 10 done",
-        "2 main pay 20 new",
-        "2 tie pay 20 done",
-    ]
-
-
-def test_a_surrender_is_called_until_the_wars_first_card():
-    script = "bet 1 10; bet 2 10; card 9S 9H 9D; war 1; surrender 2"
-    assert called(script) == ["2 main surrender -5 new"]
-    assert called(f"{script}; card 2C") == ["2 main surrender -5 done"]
+def test_a_seat_on_outcomes_alone_may_have_a_tie_wager_that_wins():
+    (due,) = dues(after("bet 1 ?; card 9S 9D").round)
+    assert due.call == Call(1, "tie", "pay", 10, None, if_any=True)
 
 
 def test_a_tie_wager_on_the_war_is_called_after_it():
     script = "rules standard war_tie_pays=0 tie_on_war=true; bet 1 10; card 9S 9D; war 1 tie 2"
     assert called(script) == []
-    assert called(f"{script}; card ?? ?? ?? 4S 4D") == ["1 main push 0 new", "1 war-tie pay 20 new"]
-    assert called(f"{script}; card ?? ?? ?? 5S 4D") == [
-        "1 war-tie take -2 new",
-        "1 main pay 10 new",
-    ]
+    assert called(f"{script}; card ?? ?? ?? 4S 4D") == ["1 main push 0", "1 war-tie pay 20"]
+    assert called(f"{script}; card ?? ?? ?? 5S 4D") == ["1 war-tie take -2", "1 main pay 10"]
 
 
-def test_a_correction_shows_the_difference_from_what_was_called():
-    assert called("bet 1 10; bet 2 20; card KS QH 9D; replace 1 2S") == [
-        "1 main take -10 changed by -20",
-        "2 main pay 20 unchanged",
-    ]
+@pytest.mark.parametrize(
+    ("paid", "repair", "expected"),
+    [
+        ("bet 1 10; card KS 9D", "replace 1 QS", ["1 main pay 10 done"]),
+        ("bet 1 10; card KS 9D", "replace 1 2S", ["1 main take -10 by -20"]),
+        ("bet 1 10; card KS 9D", "discard 1", []),
+        ("bet 1 10; card KS 9D", "discard 1; card AD", ["1 main take -10 by -20"]),
+        ("bet 1 10; card KS 9D", "replace 1 9S", []),
+        ("bet 1 10; card KS 9D", "replace 1 9S; surrender 1", ["1 main surrender -5 by -15"]),
+        (
+            "bet 1 10 tie 1; card KS 9D",
+            "amend bet 1 10",
+            ["1 tie return 0 by 1", "1 main pay 10 done"],
+        ),
+        (
+            "bet 1 10 tie 1; card KS 9D",
+            "amend bet 1 10; discard 1; void",
+            ["1 main return 0 by -10", "1 tie return 0 by 1"],
+        ),
+        ("bet 1 ?; card KS 9D", "amend bet 1 10", ["1 main pay 10 done"]),
+        ("bet 1 ?; card KS 9D", "replace 1 2S", ["1 main take ? by ?"]),
+        ("bet 1 10; card KS 9D", "amend bet 1 ?", ["1 main pay ? by ?"]),
+    ],
+)
+def test_what_is_left_is_what_is_due_less_what_was_carried_out(paid, repair, expected):
+    assert sorted(called(f"{paid}; {repair}", paid)) == sorted(expected)
 
 
-def test_a_repair_of_several_steps_gives_the_difference_from_the_first_call_and_the_last():
-    script = "bet 1 10; bet 2 5; card KS QH 9D; replace 1 2S"
-    assert (
-        called(f"{script}; amend bet 1 30; replace 1 QS")[0]
-        == "1 main pay 30 changed by 20 or by 60"
-    )
-    assert called(f"{script}; replace 1 KS") == [
-        "1 main pay 10 changed by 0 or by 20",
-        "2 main pay 5 unchanged",
-    ]
-    assert called(f"{script}; amend bet 2 6")[0] == "1 main take -10 changed by -20 or by 0"
-    assert called(f"{script}; void")[0] == "1 main return 0 changed by -10 or by 10"
+def test_a_difference_is_from_the_latest_call_that_was_carried_out():
+    first = "bet 1 10; card KS 9D"
+    second = f"{first}; replace 1 2S"
+    assert called(f"{second}; replace 1 KS", first) == ["1 main pay 10 done"]
+    assert called(f"{second}; replace 1 KS", first, second) == ["1 main pay 10 by 20"]
 
 
-def test_what_a_repair_calls_for_the_first_time_is_not_paid_twice():
-    for script in ("card KS ?? 9D; replace 2 QH", "card QH 9D; insert 1 KS"):
-        script = f"bet 1 25; bet 2 10; {script}"
-        assert called(script) == ["1 main pay 25 new", "2 main pay 10 new"]
-        assert called(f"{script}; amend bet 1 50") == [
-            "1 main pay 50 changed by 25",
-            "2 main pay 10 unchanged",
-        ]
-        assert called(f"{script}; void")[0] == "1 main return 0 changed by -25"
-
-
-def test_a_difference_from_before_a_war_is_not_settled_again_after_it():
-    script = "bet 1 25; bet 2 10; card KS 9H 9D; replace 1 2S; war 2"
-    assert called(script) == ["1 main take -25 changed by -50"]
-    assert called(f"{script}; card 2C") == ["1 main take -25 done by -50"]
-    assert called(f"{script}; card 2C 3C 4C AH 5D") == [
-        "1 main take -25 done by -50",
-        "2 main pay 10 new",
-    ]
-
-
-def test_a_repair_after_a_war_shows_its_difference():
-    script = "bet 1 25; bet 2 10; card KS 9H 9D; war 2; card 2C 3C 4C AH 5D; replace 1 2S"
-    assert called(script) == ["1 main take -25 changed by -50", "2 main pay 10 unchanged"]
-
-
-def test_a_repair_that_needs_another_card_still_remembers_the_call():
-    script = "bet 1 10; card KS 9D; discard 1; card AD"
-    assert called(script) == ["1 main take -10 changed by -20"]
-    assert called(f"{script}; replace 2 2D") == ["1 main pay 10 changed by 20"]
-
-
-def test_a_wager_that_is_repaired_away_is_returned():
-    assert called("bet 1 10 tie 1; card KS 9D; amend bet 1 10") == [
-        "1 tie return 0 changed by 1",
-        "1 main pay 10 unchanged",
-    ]
-
-
-def test_a_wager_that_a_repair_adds_during_a_war_is_called():
-    script = f"{BEFORE_THE_WAR}; war 2; amend bet 1 10 tie 3"
-    assert called(script) == ["1 tie take -3 new", "1 main pay 10 done", "2 tie pay 20 done"]
-
-
-def test_a_void_takes_back_what_was_called():
-    assert called(f"{BEFORE_THE_WAR}; war 2; void") == [
-        "1 main return 0 changed by -10",
-        "2 main return 0 new",
-        "2 tie return 0 changed by -20",
+def test_a_difference_is_taken_before_one_is_paid():
+    paid = "bet 1 10; bet 2 10; card 2S KH 9D"
+    assert called(f"{paid}; amend bet 1 5; amend bet 2 5", paid) == [
+        "2 main pay 5 by -5",
+        "1 main take -5 by 5",
     ]
 
 
 def test_a_void_in_mid_deal_returns_every_wager():
-    assert called("bet 1 10 tie 1; card KS; void") == ["1 main return 0 new", "1 tie return 0 new"]
+    assert called("bet 1 10 tie 1; card KS; void") == ["1 main return 0", "1 tie return 0"]
 
 
 def test_a_void_in_mid_war_returns_the_tie_wager_on_the_war():
     script = "rules standard tie_on_war=true; bet 1 10; card 9S 9D; war 1 tie 5"
-    assert called(f"{script}; void") == ["1 main return 0 new", "1 war-tie return 0 new"]
-    assert called(f"{script}; replace 1 ??; void") == [
-        "1 main return 0 new",
-        "1 war-tie return 0 new",
-    ]
-
-
-def test_a_surrender_that_becomes_a_war_may_have_been_collected():
-    script = "bet 1 10; card 9S 9D; surrender 1; war 1; card ?? ?? ?? KS 2D"
-    assert called(script) == ["1 main pay 10 changed by 15"]
-
-
-def test_a_difference_from_an_unknown_amount_is_unknown():
-    assert called("bet 1 ?; card KS 9D; amend bet 1 10") == ["1 main pay 10 changed by ?"]
-
-
-def test_nothing_is_handed_back_while_a_repair_is_unfinished():
-    assert called("bet 1 10; card KS 9D; discard 1") == []
-
-
-def test_a_void_hands_back_a_wager_that_an_unfinished_repair_had_removed():
-    round = after("bet 1 10 tie 1; card KS 9D; amend bet 1 10; discard 1; void").last
-    assert [due.call for due in dues(round)] == [
-        Call(1, "main", "return", 0, 0),
-        Call(1, "tie", "return", 0, 0),
-    ]
-
-
-def test_a_void_during_a_war_dims_nothing():
-    script = "bet 1 10; bet 2 10; card 9S 9H 9D; war 1; war 2"
-    round = after(f"{script}; amend bet 1 10 tie 1; void").last
-    assert [(due.call, due.standing) for due in dues(round)] == [
-        (Call(1, "main", "return", 0, 0), "new"),
-        (Call(1, "tie", "return", 0, 0), "changed"),
-        (Call(2, "main", "return", 0, 0), "new"),
-    ]
-
-
-def test_an_unknown_amount_that_is_put_back_as_it_was_differs_by_nothing():
-    script = "bet 1 ?; card KS 9D; replace 1 2S; replace 1 KS"
-    assert called(script) == ["1 main pay ? changed by 0 or by ?"]
+    returned = ["1 main return 0", "1 war-tie return 0"]
+    assert called(f"{script}; void") == called(f"{script}; replace 1 ??; void") == returned

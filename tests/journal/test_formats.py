@@ -44,7 +44,7 @@ def check_it_reads_as_it_did(folder):
 def test_the_fixture_has_every_kind_of_record_from_every_source(folder):
     with open_archive(folder) as archive:
         records = [it for chain in archive.chains() for it in archive.records(chain)]
-    assert {it.kind for it in records} == set(get_args(Kind))
+    assert {it.kind for it in records} == set(get_args(Kind)) - {"carried-out"}  # a later kind
     assert {it.source for it in records} == set(get_args(Source))
     assert format_of(folder) == 1
 

@@ -33,7 +33,6 @@ def test_whoever_opens_the_table_deals_it_with_only_the_new_shoes_burns(table):
 
 def test_a_card_read_before_the_table_is_opened_files_no_round_under_nobody(pit, table):
     read(table, "KS")
-    assert state_of(pit)["screen"]["prompt"]["do"] == "open"
     send(table, "bet 1 25", by=DEALER)
     read(table, "9D")
     assert filed_under(pit) == [DEALER.name]

@@ -32,6 +32,7 @@ def alerts(pit):
 
 
 def test_a_suppressed_repeat_is_shown_and_one_key_puts_it_back(pit, table):
+    send(table, "bet 3 10")
     table.deliver([*cards("KS"), Reading("repeat", "KS"), *cards("9D")])
     assert (felt(pit), notices(pit)) == (["KS", "9D"], ["repeat"])
     table.put_back(Request(DEALER))
@@ -117,15 +118,29 @@ def test_a_failed_swipe_is_the_dealers_business_until_the_next_card(pit, table):
 
 
 def test_losing_the_reader_in_mid_round_asks_for_the_felt_to_be_checked(pit, table):
-    table.deliver([Reading("offline", "Unplugged."), Reading("online")])
-    assert notices(pit) == []
     table.deliver([*cards("KS"), Reading("offline", "Unplugged.")])
     assert (state_of(pit)["reader"], notices(pit)) == ("offline", ["offline"])
 
 
+@pytest.mark.parametrize(
+    ("history", "asks"),
+    [((), True), (("card KS 2H 9D",), True), (("leave 1", "leave 2"), False), (("close",), False)],
+)
+def test_between_rounds_the_felt_is_checked_if_bets_are_down(tmp_path, history, asks):
+    with open_pit(tmp_path) as pit:
+        send(table := pit.tables["1"], "bet 1 10", "bet 2 10", *history)
+        table.deliver([Reading("online")])
+        assert notices(pit) == []
+        table.deliver([Reading("offline", "Unplugged.")])
+        assert notices(pit) == ["offline"] * asks
+        table.felt_checked(Request(DEALER))
+    with open_pit(tmp_path) as pit:
+        assert notices(pit) == ["restart"] * asks
+
+
 def test_a_value_that_comes_late_finds_its_card_wherever_that_has_moved(pit, table):
     table.deliver([Reading("card", "??", ref=1), *cards("9D")])
-    send(table, "insert 1 AS", by=DEALER)
+    send(table, "insert 1 AS")
     table.deliver([Reading("value", "2C", ref=1), Reading("value", "3C", ref=1)])
     assert felt(pit) == ["AS", "2C", "9D"]
 
@@ -202,16 +217,3 @@ def test_pictures_are_secret_with_their_cards_and_capped(tmp_path):
         table.deliver([Reading("card", "??", picture=bytes(50_000))] * 60)
         assert pit.pictures.find(table.standing, 1) is None
     assert (tmp_path / "pictures.db").stat().st_size < 1_200_000
-
-
-def test_a_void_stays_to_be_settled_until_the_dealer_says_so_after_checking_the_felt(pit, table):
-    table.deliver([*cards("KS", "2H", "9D"), NOISE])
-    screens = [send(table, "void because jam")["screen"]]
-    for _ in range(2):
-        table.felt_checked(Request(DEALER))
-        screens.append(state_of(pit)["screen"])
-    assert [(it["unsettled"], len(it["notices"])) for it in screens] == [
-        (True, 1),
-        (True, 0),
-        (False, 0),
-    ]

@@ -111,8 +111,8 @@ def test_a_round_counts_as_it_now_stands(pit):
     assert pit.reports.report(Selection()).lines == {}
     assert after("surrender 1") == ["1", "5.00", "2", "1", "0"]
     assert after("war 1") == ["0", "0.00", "0", "0", "0"]
-    assert after("card 2S 3S 4H 5D KC", "card 7H") == ["1", "20.00", "2", "1", "0"]
-    assert after("void because a card too many") == ["1", "0.00", "2", "1", "1"]
+    assert after("card 2S 3S 4H 5D KC", "card 7H") == ["1", "20.00", "3", "1", "0"]
+    assert after("void because a card too many") == ["1", "0.00", "3", "1", "1"]
 
 
 def test_a_round_with_an_unknown_stake_is_counted_apart_and_never_as_zero(pit):

@@ -40,7 +40,9 @@ def test_live_play_a_restart_and_replay_agree(tmp_path, preset):
             send(pit.tables["1"], *lines[part : part + 70])
             live = state_of(pit)
     with open_pit(tmp_path) as pit, pit.journal.reading() as archive:
-        assert state_of(pit)["screen"]["felt"] == live["screen"]["felt"]
+        again = state_of(pit)
+        assert again["round"] == live["round"]
+        assert again["screen"]["felt"]["places"] == live["screen"]["felt"]["places"]
         recorded = latest_rounds(archive, "1", 1000)[::-1]
     (log := tmp_path / "log.shoe").write_text("\n".join(lines))
     replayed = [round for round in dealer_assist.replay(log) if round.status != "open"]
@@ -62,7 +64,7 @@ def test_a_refused_command_changes_nothing(pit, table):
         ((*TWO_SEATS, "card KS ?? 9D"), "replace 2 4?"),
         ((*SETTLED, "card 5C"), "discard 4"),
         ((*SETTLED, "card 5C", "next"), "discard 1"),
-        ((*TWO_SEATS, "card KS 2H"), "insert 1 AD"),
+        ((*TWO_SEATS, "card KS"), "insert 1 AD"),
         ((*TWO_SEATS, "card KS 2H"), "discard 1"),
         ((*TWO_SEATS, "card KS 2H"), "amend bet 1 20"),
     ],

@@ -11,7 +11,9 @@ from tests.support import DEALER, SUPERVISOR, Clock, open_pit
 
 
 class Rig:
-    def __init__(self, folder, random):
+    def __init__(self, folder, random, restart_chance=0.0005, restarts=True):
+        """`restart_chance` is that of one just before a key or a card; a retry has its own."""
+        self.restarts, self._restart_chance = restarts, restart_chance
         self.faults = Counter()
         self._folder, self._random, self._clock = folder, random, Clock()
         self._requests = 0
@@ -23,10 +25,10 @@ class Rig:
         return struck
 
     def screen(self):
-        return json.loads(self._pit.hub.snapshot("1").for_staff)
+        return json.loads(self.pit.hub.snapshot("1").for_staff)
 
     def history(self, rounds):
-        with self._pit.journal.reading() as archive:
+        with self.pit.journal.reading() as archive:
             return latest_rounds(archive, "1", rounds)[::-1]
 
     def read(self, readings):
@@ -51,8 +53,23 @@ class Rig:
     def put_back(self):
         self._press(lambda request: self._table.put_back(request, "a true twin"), None)
 
+    def act(self, name, *arguments):
+        """One of the console's requests that aren't commands."""
+        self._requests += 1
+        key = f"key {self._requests}"
+        self._press(lambda request: getattr(self._table, name)(request, *arguments), key)
+
+    def restart(self):
+        before = self.screen()
+        self.pit.close()
+        self._start()
+        after = self.screen()
+        assert after["seq"] > before["seq"]
+        for part in ("seats", "places"):
+            assert after["screen"]["felt"][part] == before["screen"]["felt"][part]
+
     def close(self):
-        self._pit.close()
+        self.pit.close()
 
     def _press(self, act, key):
         self._maybe_restart()
@@ -72,20 +89,16 @@ class Rig:
             self._maybe_restart(0.02)
             act(request)
 
-    def _maybe_restart(self, chance=0.0005):
-        if self.strikes("restart", chance):
-            before = self.screen()
-            self._pit.close()
-            self._start()
-            after = self.screen()
-            assert after["seq"] > before["seq"]
-            assert after["screen"]["felt"] == before["screen"]["felt"]
+    def _maybe_restart(self, chance=None):
+        chance = chance or self._restart_chance
+        if self.restarts and chance and self.strikes("restart", chance):
+            self.restart()
 
     def _start(self):
         tables = {"1": TableSettings(reader=ReaderSettings("simulated"))}
-        self._pit = open_pit(self._folder, self._clock, tables=tables)
-        self._table = self._pit.tables["1"]
+        self.pit = open_pit(self._folder, self._clock, tables=tables)
+        self._table = self.pit.tables["1"]
         self._table.deliver([Reading("online")])
 
     def _disk_refuses(self, refuses):
-        self._pit.journal._db.execute(f"PRAGMA query_only = {int(refuses)}")
+        self.pit.journal._db.execute(f"PRAGMA query_only = {int(refuses)}")

@@ -207,6 +207,9 @@ class Shift:
 
     def check(self, nets, dealer):
         state = self.rig.screen()
+        if any(notice["kind"] == "trouble" for notice in state["screen"]["notices"]):
+            self.rig.act("felt_checked")
+            state = self.rig.screen()
         round, calls = state["round"], state["screen"]["felt"]["calls"]
         shown = {
             it["seat"]: (it["cards"], it["net"] and Decimal(it["net"])) for it in round["seats"]

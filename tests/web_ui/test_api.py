@@ -26,7 +26,7 @@ def test_a_worked_log_gives_its_rounds_newest_first_and_in_pages(api):
     api.send(*(line for line in lines if not line.startswith(("#", "expect"))))
     expected = map(json.loads, (CASES / "06-repairs.jsonl").read_text().splitlines())
     rounds = api.get("/api/v1/tables/1/rounds")["rounds"]
-    assert rounds[::-1] == [round | {"alerts": []} for round in expected]
+    assert rounds[::-1] == [round | {"alerts": [], "in_doubt": False} for round in expected]
     assert api.get("/api/v1/tables/1/rounds?limit=2&before=4")["rounds"] == rounds[1:3]
 
 

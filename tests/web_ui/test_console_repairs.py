@@ -6,7 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from dealer_assist.journal import JournalError
-from tests.support import add_person
+from dealer_assist.pit import Request
+from firmware_bridge import Reading
+from tests.support import DEALER, add_person, send
 from tests.web_ui.console import APPROVE, REPAIR, at_a_table
 
 
@@ -27,6 +29,11 @@ def console(table):
     if table.state["phase"] not in ("betting", "settled"):
         table.given("void because the last test left it")
     table.given("rules standard", "bet 1 10", "bet 2 20", "bet 3 40")
+    while table.state["screen"]["unsettled"]:
+        table.pit.table("1").carried_out(Request(DEALER))
+    table.pit.table("1").felt_checked(Request(DEALER))
+    send(table.pit.table("1"), "open", by=DEALER)
+    table.catch_up()
     return table
 
 
@@ -88,9 +95,15 @@ def test_a_supervisor_approves_a_misread_card_and_the_dealer_sees_the_difference
 
     console.keys("3030E")
     assert console.nets == money(10, 20, 40)
-    assert console.calls(2) == ["PAY 20 was TAKE 20", "DIFFERENCE PAY 40"]
-    assert console.calls(1) == ["PAY 10 unchanged"]
     assert last_record(console) == ("Dealer 1", "replace 2 A? because Reader error", "Supervisor")
+    console.keys("E")  # from habit, which mustn't pass for an answer
+    assert console.prompt == "WHAT IS ALREADY SETTLED?"
+    console.keys("1 2 E")
+    assert console.all_calls()[:3] == [
+        ["PAY 10 already called"],
+        ["DIFFERENCE PAY 40 was TAKE 20 now PAY 20"],
+        ["PAY 40"],
+    ]
     console.keys("E")
     assert last_record(console) == ("Dealer 1", "next", None)
 
@@ -109,7 +122,7 @@ def test_a_war_card_and_a_missed_burn_are_pointed_at_by_seat(console):
 
 def test_an_unseen_extra_card_is_the_next_rounds_first(console):
     console.draw("KS 3H QD 9C AH")
-    console.keys("E")
+    console.keys("E 0")
     assert [console.calls(seat) for seat in (1, 2, 3)] == [["PAY 10"], ["TAKE 20"], ["PAY 40"]]
     assert "AH" not in console.cards("body")
     console.keys("E")
@@ -121,8 +134,8 @@ def test_an_unseen_extra_card_is_the_next_rounds_first(console):
 
 def test_a_dealer_discards_an_extra_card_that_was_seen(console):
     console.draw("KS 3H QD 9C AH")
-    console.keys("+ E")
-    assert console.prompt == "THE RESULT STANDS"
+    console.keys("+ E +")
+    assert console.prompt == "NOTHING MORE TO SETTLE"
     assert (console.state["held"], console.nets) == (0, money(10, -20, 40))
 
 
@@ -145,18 +158,73 @@ def test_seats_and_stakes_are_amended(console):
     assert console.nets == money(30, -20, 40, 15)
 
 
-def test_after_two_repairs_running_the_dealer_goes_by_the_call_that_was_settled(console):
-    console.draw("KS 3H QD 9C")
-    console.given("replace 1 2S because misread", "replace 1 KS because it wasn't")
+def test_a_double_read_that_was_never_settled_leaves_no_difference(console):
+    console.given("bet 1 25", "bet 2 50")
+    console.draw("6S 6S 4D KC 6H")
+    console.keys(f"{REPAIR}3 2 {APPROVE} 0")
+    assert console.all_calls()[:3] == [["TIE"], ["TAKE 50"], ["PAY 40"]]
+    console.keys("0")
+    assert console.calls(3) == ["PAY 40 already called"]
+
+
+def test_a_paid_round_is_not_called_again_after_a_forgotten_enter(console):
+    console.draw("KS 3H QD 9C AH")
+    console.keys("E +")
+    assert console.prompt == "DEAL THE HELD CARDS FIRST"
+
+
+def test_a_difference_in_mid_war_is_announced_until_the_dealer_has_settled_it(console):
+    console.draw("9S 3H QD 9C")
+    console.keys("+")
+    console.given("replace 2 KH because misread")
+    console.draw("2C")
     assert console.prompt == "SETTLE THE DIFFERENCES"
-    assert console.calls(1) == ["PAY 10", "after PAY 10 NOTHING", "after TAKE 10 PAY 20"]
+    assert console.calls(2) == ["DIFFERENCE PAY 40 was TAKE 20 now PAY 20"]
+    console.keys("E")
+    assert (console.prompt, console.calls(2)) == ("BURN 2 OF 3", ["PAY 20 already called"])
+
+
+def test_a_seat_with_two_wagers_may_be_half_settled(console):
+    console.given("bet 1 10 tie 5")
+    console.draw("KS 3H QD 9C")
+    console.given("replace 3 JD because misread")
+    console.keys("1 1 E")
+    assert console.calls(1) == ["PAY 10", "TIE WAGER TAKE 5 already called"]
+
+
+def test_on_outcomes_alone_a_tie_wager_is_paid_once_and_a_wrong_call_is_undone(console):
+    console.given("bet 1 ?", "bet 2 ?")
+    console.draw("9S 3H QD 9C")
+    console.given("replace 2 KH because misread")
+    console.keys("+")
+    assert console.calls(1) == ["TIE", "TIE WAGERS PAY 10 TO 1 already called"]
+    assert console.calls(2) == ["UNDO TAKE THEN PAY 1 TO 1"]
+
+
+def test_the_cards_of_a_war_that_is_amended_away_are_discarded(console):
+    console.draw("9S 3H QD 9C")
+    console.keys("+")
+    console.draw("2C 5D 7H")
+    console.given("amend surrender 1 because mis-keyed")
+    console.says("already burned or shown: 3")
+    console.keys("E")
+    assert (console.state["held"], console.calls(1)) == (0, ["TAKE 5 RETURN 5"])
+
+
+def test_a_card_drawn_while_the_reader_was_down_is_put_in_before_the_deal(console):
+    console.pit.table("1").deliver([Reading("offline", "Unplugged."), Reading("online")])
+    console.catch_up()
+    assert console.prompt == "CHECK THE FELT"
+    console.keys(f"{REPAIR}2 * E E")
+    console.draw("3H QD 9C")
+    assert console.nets == money(10, -20, 40)
 
 
 def test_a_void_returns_every_stake_and_shows_what_to_undo(console):
     console.draw("KS 3H QD 9C")
-    console.keys(f"{REPAIR}7 E {APPROVE}")
-    assert console.calls(1) == ["RETURN was PAY 10", "DIFFERENCE TAKE 10"]
-    assert console.calls(2) == ["RETURN was TAKE 20", "DIFFERENCE PAY 20"]
+    console.keys(f"{REPAIR}7 {APPROVE} +")
+    assert console.calls(1) == ["DIFFERENCE TAKE 10 was PAY 10 now RETURN"]
+    assert console.calls(2) == ["DIFFERENCE PAY 20 was TAKE 20 now RETURN"]
     assert {call["net"] for call in console.state["screen"]["last"]["calls"]} == {"0.00"}
     console.keys("E")
     assert not console.state["screen"]["unsettled"]  # so no console calls it a second time
@@ -212,6 +280,7 @@ def test_with_a_dead_reader_the_dealer_checks_the_felt_and_keys_on(console):
     assert console.nets == money(10, 20, 40)
     console.shoe.plug_in()
     console.until(lambda standing: standing.reader == "online")
+    assert console.prompt == "CHECK THE FELT"
 
 
 def test_a_closed_round_is_adjusted(console):

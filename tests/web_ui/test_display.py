@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.support import Api, send
+from dealer_assist.pit import Request
+from tests.support import DEALER, Api, send, served
 
 
 def test_players_see_cards_results_and_their_tables_own_rules(page, pit, url):
@@ -40,3 +41,20 @@ def test_a_display_has_no_page_for_another_table(pit, url):
     api = Api(url, pit.staff.add_token("Monitor", "display", "2"))
     assert api.ask("GET", "/tables/1/display").status == 403
     assert api.ask("GET", "/tables/2/display").status == 404
+
+
+def test_players_see_a_difference_and_are_called_to_bet_once_it_is_settled(page, pit):
+    table, news = pit.table("1"), page.locator("#news")
+    send(table, "bet 1 25", "card KS 9D", "void because a jam")
+    table.carried_out(Request(DEALER))
+    with served(pit, mark="DEMO") as url:
+        page.goto(f"{url}/tables/1/display")
+        expect(news).to_have_text("The round is void: stakes are returned")
+        expect(page.locator(".plate")).to_have_text(["RETURNED", "DIFFERENCE −25"])
+        table.carried_out(Request(DEALER))
+        expect(news).to_have_text("Place your bets")
+
+        send(table, "card KS 9D 5H", "next")
+        expect(news).to_have_text("The round is settled")
+        table.carried_out(Request(DEALER))
+        expect(news).to_have_text("Place your bets")

@@ -135,13 +135,14 @@ def test_a_correction_shows_before_after_names_and_reason_under_the_rules_of_its
     table, dealer = pit.tables["1"], Caller(MARKUP, "dealer")
     send(table, "relief", "bet 1 25", "card KS 9D", by=dealer)
     table.send(commands.Replace(1, "2S", reason=MARKUP), Request(dealer, SUPERVISOR))
+    table.carried_out(Request(dealer))
     send(table, "rules france decks=8", "limits 50 100")
     client = client_of(pit, "viewer")
 
     text = words(response := client.get(ROUND))
     assert f"Keyed by {MARKUP} · approved by Supervisor {MARKUP} KS → 2S" in text
     assert "Before After Seat 1 KS +$25.00 Won 2S −$25.00 Lost" in text
-    assert "called as +$25.00, so the change made a difference of −$50.00" in text
+    assert "settled as +$25.00, so the change made a difference of −$50.00" in text
     assert "standard Limits none set Decks 6" in text
     assert "Record an adjustment" not in text
     assert (

@@ -29,6 +29,7 @@ LEAST_ROLE = {
     "dealer": """
         GET /tables/1/console  POST /tables/1/console/preview  POST /api/v1/tables/1/commands
         POST /tables/1/console/put-back  POST /tables/1/console/felt-checked
+        POST /tables/1/console/carried-out  POST /tables/1/console/discard-displaced
         POST /tables/1/console/call-floor  POST /tables/1/console/relief
         POST /tables/1/console/draw
     """,

@@ -5,6 +5,9 @@ import { amount, t } from "./text.js";
 /** An amount without its sign, which the verb carries. */
 export const unsigned = (net) => amount(net.replace("-", ""));
 
+/** A known difference, as a call of its own. */
+export const differenceCall = ({ difference }) => ({ verb: difference.startsWith("-") ? "take" : "pay", net: difference });
+
 export function callText({ verb, odds, net, returned }) {
   switch (verb) {
     case "pay":

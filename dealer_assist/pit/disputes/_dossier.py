@@ -18,13 +18,13 @@ from dealer_assist.game import (
     Stake,
     as_decimal,
     dues,
-    prompt,
     result_of,
 )
 from dealer_assist.journal import (
     Adjustment,
     Archive,
     Change,
+    Ledger,
     Standing,
     adjustments,
     export,
@@ -46,6 +46,7 @@ class Payout(NamedTuple):
     stake: Stake
     cards: tuple[Card, ...]
     against: tuple[Card, ...]
+    asked: Due | None  # an interrupted instruction, which may or may not have been carried out
 
 
 class Account(NamedTuple):
@@ -65,7 +66,9 @@ class Dossier(Struct, frozen=True):
     settles_alike: bool  # whether it comes to the same today
     betting: bool
     closed: bool
-    in_doubt: bool  # settled with a card to spare, and not yet closed
+    in_doubt: bool  # the console withholds its amounts
+    extra_card: bool  # and that is why
+    on_console: bool  # what is left to do is still before the dealer
     time_ms: int  # when it was dealt, or while betting is open, when it opened
     dealer: str
     rules: Rules
@@ -76,11 +79,19 @@ class Dossier(Struct, frozen=True):
     records: tuple[int, int]  # its first and its last
     hash: str  # of its last record
 
+    @property
+    def corrected(self) -> bool:
+        return any(
+            event.kind == "correction" or "correction" in event.stamp.alerts
+            for event in self.events
+        )
+
 
 def dossier(pit: Pit, table: str, number: int) -> Dossier:
     head = _head(pit, table, number)
     with pit.journal.reading() as archive:
         changes = _changes(archive, head, number)
+        changes += _later_answers(archive, head, number, changes[-1].after)
         made = adjustments(archive, table, number, number)
         first_seq = opening_seq(archive, head, number)
     narrator = Narrator(head, number)
@@ -91,6 +102,7 @@ def dossier(pit: Pit, table: str, number: int) -> Dossier:
     ]
     round, last = narrator.round, changes[-1]
     assert round
+    ledger = last.after.ledger if last.after.game.round.number == number else _closed(last, number)
     today = result_of(round)
     shown = [it.after for it in events if it.kind == "settled" and it.after]
     result = shown[-1] if shown and today.status != "open" else today
@@ -103,12 +115,14 @@ def dossier(pit: Pit, table: str, number: int) -> Dossier:
         settles_alike=result.seats == today.seats,
         betting=round.phase == "betting",
         closed=number < head.game.round.number,
-        in_doubt=number == head.game.round.number and prompt(head.game).do == "extra",
+        in_doubt=number == head.game.round.number and head.in_doubt,
+        extra_card=round.phase == "settled" and round.held > 0,
+        on_console=number >= head.to_settle[0].number,
         time_ms=time_ms,
         dealer=as_dealt.dealer if round.phase == "betting" else round.dealer,
         rules=round.rules,
         limits=as_dealt.limits,
-        accounts=list(_accounts(round, result, made)),
+        accounts=list(_accounts(round, ledger, result, made)),
         events=events,
         pictured=frozenset(it for it in serials if pit.pictures.find(head, it)),
         records=(first_seq, last.record.seq),
@@ -160,20 +174,40 @@ def _changes(archive: Archive, head: Standing, number: int) -> list[Change]:
     return changes
 
 
+def _later_answers(archive: Archive, head: Standing, number: int, after: Standing) -> list[Change]:
+    """What the dealer said of the round once it had closed, as they do after a void."""
+    if not after.unsettled:
+        return []
+    waiting = takewhile(
+        lambda change: change.before.unsettled and change.before.to_settle[0].number == number,
+        archive.changes(head.table, after.seq + 1, head.seq),
+    )
+    return [change for change in waiting if change.detail.carried_out]
+
+
+def _closed(change: Change, number: int) -> Ledger:
+    """One command can close several rounds, and only the last of them keeps a ledger."""
+    is_the_last = change.after.game.round.number == number + 1
+    return change.after.last_ledger if is_the_last else Ledger()
+
+
 def _carried_in(changes: list[Change], number: int) -> tuple[int, ...]:
     opening = next(it for it in changes if it.after.game.round.number >= number)
     round = opening.before.game.round
     return round.serials[len(round.layout.places) :]
 
 
-def _accounts(round: Round, result: RoundResult, made: list[Adjustment]) -> Iterator[Account]:
-    calls = sorted(dues(round), key=lambda due: _WAGERS.index(due.call.wager))
+def _accounts(
+    round: Round, ledger: Ledger, result: RoundResult, made: list[Adjustment]
+) -> Iterator[Account]:
+    calls = sorted(dues(round, ledger.carried_out), key=lambda due: _WAGERS.index(due.call.wager))
+    asked = {due.call.key: due for due in ledger.asked}
     for seat in result.seats:
         wager, decision = round.wagers[seat.seat], round.decisions.get(seat.seat)
         stakes = {"main": wager.stake, "tie": wager.tie, "war-tie": decision.tie if decision else 0}
         payouts = [
-            Payout(due, stakes[due.call.wager], seat.cards, result.dealer)
+            Payout(due, stakes[due.call.wager], seat.cards, result.dealer, asked.get(due.call.key))
             for due in calls
-            if due.call.seat == seat.seat
+            if due.call.seat == seat.seat and not due.call.if_any
         ]
         yield Account(seat, payouts, [it for it in made if it.seat == seat.seat])

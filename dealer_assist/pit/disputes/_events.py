@@ -18,7 +18,7 @@ from dealer_assist.game import (
     commands,
     result_of,
 )
-from dealer_assist.journal import Adjustment, Change, Source, Standing
+from dealer_assist.journal import Adjustment, CarriedOut, Change, Source, Standing
 
 # What only ever acts on the round that was in play. The rest acts on the one it leaves in play.
 _IN_PLAY = (commands.War, commands.Surrender, commands.Correction, commands.Void)
@@ -53,6 +53,7 @@ class Event(Struct, frozen=True):
         "correction",  # a `command`: `removed` gave way to `drawn`, and `before` to `after`
         "filled",  # the same, where `removed` was unread: no irregularity
         "settled",  # as `after`
+        "carried-out",  # the dealer's `answer`
         "closed",
         "adjustment",
     ]
@@ -67,6 +68,7 @@ class Event(Struct, frozen=True):
     before: RoundResult | None = None
     after: RoundResult | None = None
     adjustment: Adjustment | None = None
+    answer: CarriedOut | None = None
 
 
 class Narrator:
@@ -80,6 +82,10 @@ class Narrator:
     def hear(self, change: Change) -> Iterator[Event]:
         record, detail = change.record, change.detail
         stamp = Stamp(record.time_ms, record.actor, detail.approver, record.source, detail.alerts)
+        if answer := detail.carried_out:
+            if answer.round == self._number:
+                yield Event("carried-out", stamp, answer=answer)
+            return
         fresh = self._remember_cards(change, stamp)
         rounds = (*(change.step.closed if change.step else ()), change.after.game.round)
         if (now := next((it for it in rounds if it.number == self._number), None)) is None:

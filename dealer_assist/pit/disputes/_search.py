@@ -159,14 +159,12 @@ class _Search:
 def _in_play(pit: Pit) -> Iterable[Found]:
     """The journal lists a round once it settles, but a dispute needn't wait for that."""
     for snapshot in pit.hub.snapshots():
-        table, round, tally = (
-            snapshot.standing.table,
-            snapshot.standing.game.round,
-            snapshot.standing.tally,
-        )
-        if in_mid_round(snapshot.standing.game) and tally.dealt_ms is not None:
+        standing = snapshot.standing
+        table, round, tally = standing.table, standing.game.round, standing.tally
+        if in_mid_round(standing.game) and tally.dealt_ms is not None:
             repairs = (tally.corrections, tally.unread)
-            yield Found(table, tally.dealt_ms, round.dealer, *repairs, False, result_of(round))
+            result, in_doubt = result_of(round), standing.in_doubt
+            yield Found(table, tally.dealt_ms, round.dealer, *repairs, False, result, in_doubt)
 
 
 def _dealt(found: Found) -> int:

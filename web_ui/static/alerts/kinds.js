@@ -7,6 +7,8 @@ const URGENT = {
   "floor-call": [t("Call for the floor"), t("The dealer is waiting for a supervisor.")],
   "impossible-card": [t("Impossible card"), t("More copies of a card came out than the shoe has decks. Stop the game and count the cards.")],
   unshuffled: [t("Unshuffled cards"), t("Six cards came out in factory order. Stop the game and have the shoe shuffled.")],
+  "raised-stake": [t("Stake raised"), t("A stake was raised, or a seat added, with a card already face up. Check it against the video.")],
+  "dealt-again": [t("Cards dealt again"), t("Cards that had been burned or shown were kept for the next round. Players may know them.")],
   "broken-chain": [t("Altered record"), t("A record from the table doesn't follow the one before it. Run verify on the table's machine.")],
   "table-conflict": [t("Two machines, one table"), t("Two machines claim the same table. Give one of them another id.")],
   "journal-gap": [t("Missing records"), t("Some of the table's records haven't reached this machine, so its figures here are behind.")],
@@ -16,7 +18,7 @@ const URGENT = {
 
 // Someone has to look at it, in good time.
 const ROUTINE = {
-  "late-wager": [t("Late wager"), t("A wager was changed with two or more cards already out of the shoe.")],
+  "late-wager": [t("Late wager"), t("A wager or a decision was made with the cards that decide it already out of the shoe.")],
   "past-cut": [t("Past the cut card"), t("A round was dealt after the cut card came out. The shoe needs a shuffle.")],
   "outside-limits": [t("Outside the limits"), t("A wager was outside the table's limits. It is settled in full.")],
   "large-payout": [t("Large payout"), t("A seat won more than the house's set amount in one round.")],

@@ -30,19 +30,20 @@ export function approved(then, shown) {
 }
 
 /** Reasons are recorded in the words that the dealer saw. */
+const REASONS = [
+  t("Reader error"),
+  t("Dealer error"),
+  t("Keying error"),
+  t("Card exposed"),
+  t("Damaged card"),
+  t("Missed wager"),
+  t("Player's dispute"),
+  t("Power failure"),
+  t("Floor ruling"),
+];
+
 export function askReason(then) {
-  const reasons = [
-    t("Reader error"),
-    t("Dealer error"),
-    t("Keying error"),
-    t("Card exposed"),
-    t("Damaged card"),
-    t("Missed wager"),
-    t("Player's dispute"),
-    t("Power failure"),
-    t("Floor ruling"),
-  ];
-  choose(t("What is the reason?"), () => reasons.map((label) => ({ label, run: () => then(label) })));
+  choose(t("What is the reason?"), () => REASONS.map((label) => ({ label, run: () => then(label) })));
 }
 
 /**
@@ -65,11 +66,14 @@ export async function propose(title, command, { careful = true, reason } = {}) {
   const approve = (why) => approved((terms) => commit(`${command} because ${why}`, terms), shown);
   if (reason && supervised && !facts.supervisor) return approve(reason);
   const supervise = () => (reason ? approve(reason) : askReason(approve));
+  // A reason confirms the preview as well as Enter does, and saves the list.
+  const reasonKeys = REASONS.map((label, n) => [n + 1, { label, careful: true, begins: true, run: () => approve(label) }]);
   open(() => ({
     title,
-    help: supervised && !reason ? t("This takes a reason and a supervisor.") : t("Nothing changes until you confirm."),
+    help: supervised && !reason ? t("This takes a supervisor. To go on, key the reason.") : t("Nothing changes until you confirm."),
     ...shown,
     keys: {
+      ...(supervised && !reason && Object.fromEntries(reasonKeys)),
       Enter: { label: t("Confirm"), tone: "go", careful, run: supervised ? supervise : () => commit(command) },
       ".": floorKey(),
     },

@@ -12,7 +12,7 @@ function column(felt, { to, seat }) {
     cards: drawnTo(felt, to, seat).map((place) => place.card),
     wager: wager && { stake: wager.stake, tie: wager.tie, decision: wager.decision },
     // Each row shows the calls as they stand; the felt shows the differences afterwards.
-    calls: callsOf(felt, seat).map(({ wager, verb, odds, net, returned }) => ({ wager, verb, odds, net, returned, standing: "preview" })),
+    calls: callsOf(felt, seat).map(({ wager, verb, odds, net, returned, if_any }) => ({ wager, verb, odds, net, returned, if_any, standing: "preview" })),
   };
 }
 

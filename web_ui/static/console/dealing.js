@@ -1,56 +1,68 @@
 // The view that is up while the game goes on. Digits are always seats, and Enter does what is asked.
 
-import { closedUnseen, placesOf } from "../felt/reading.js";
+import { placesOf } from "../felt/reading.js";
 import { t } from "../text.js";
 import { floorKey } from "./approval.js";
 import { firstUnread, keyCards, keyUnread, mustKeyCards } from "./keying.js";
 import { openMenu, openTable } from "./menu.js";
-import { asksToCheck, hasRepeat } from "./notices.js";
+import { hasRepeat } from "./notices.js";
+import { question } from "./question.js";
 import { discard, twinKey } from "./repairs.js";
+import { closedRound, mustTakeOver, stepOf } from "./step.js";
 import { act, facts, send, state, thisMoment } from "./table.js";
 import { bettingHelp, decisionKeys, wagerKeys } from "./wagers.js";
 
-/** A closed round whose amounts the dealer has still to see. */
-export const stillToSettle = () => (state.screen.unsettled ? closedUnseen(state) : null);
-
-/** A dealer who signs in at an open table mustn't deal in the last one's name. */
-function mustTakeOver() {
-  const { dealer } = state.screen;
-  return state.phase === "betting" && dealer !== "" && dealer !== facts.you && !facts.supervisor;
-}
+export const stillToSettle = () => closedRound(state);
 
 export function dealing() {
-  const { prompt } = state.screen;
-  const takesSeats = prompt.do !== "open" && !stillToSettle();
+  const { prompt, felt } = state.screen;
+  const step = stepOf(state);
+  const always = { "*": { label: t("Menu"), single: true, run: openMenu }, ".": { ...floorKey(), single: true } };
+  if (step === "ask") {
+    const view = question(stillToSettle() ?? felt);
+    return { ...view, keys: { ...always, ...view.keys } };
+  }
+  // A wager closes a settled round, which has to wait until the felt is checked.
+  const mayWager = step === "play" || (step === "check" && prompt.do !== "settle" && !stillToSettle());
+  const takesSeats = mayWager && prompt.do !== "open";
   return {
     points: true,
     seat: prompt.seat,
-    help: help(),
+    help: help(step),
     keys: {
-      "*": { label: t("Menu"), single: true, run: openMenu },
-      ".": { ...floorKey(), single: true },
-      "+": takesSeats && plusKey(),
+      ...always,
       ...(takesSeats && wagerKeys()),
+      ...(takesSeats && heldCardKey()),
       0: hasRepeat(state) && twinKey(),
-      Enter: enterKey(),
-      ...(prompt.do === "decide" && decisionKeys(prompt.seat)),
+      Enter: enterKey(step),
+      ...(step === "play" && prompt.do === "decide" && decisionKeys(prompt.seat)),
     },
   };
 }
 
-function plusKey() {
-  if (state.screen.prompt.do !== "extra") return null;
-  const extra = placesOf(state.screen.felt).find((place) => place.to === "held");
-  return { label: t("Card was seen"), run: () => discard(extra) };
+/** Held cards that were burned or face up before a repair, when they are about to be dealt again. */
+const hasDisplacedCards = () => state.screen.displaced > 0 && ["extra", "deal"].includes(state.screen.prompt.do);
+
+/** `+` is the less usual thing to do with a held card. */
+function heldCardKey() {
+  const { prompt, felt } = state.screen;
+  if (hasDisplacedCards()) {
+    return { "+": { label: t("Deal them again"), careful: true, run: () => send(prompt.do === "extra" ? "next" : "deal") } };
+  }
+  const extra = prompt.do === "extra" && placesOf(felt).find((place) => place.to === "held");
+  return extra && { "+": { label: t("Card was seen"), run: () => discard(extra) } };
 }
 
-function enterKey() {
-  const { prompt, felt, notices } = state.screen;
+function enterKey(step) {
+  const { prompt, felt, notices, dealer } = state.screen;
   const key = (label, run, about = "") => ({ label, run, tone: "go", careful: `round ${felt.number} ${about}` });
   const [unread, closed] = [firstUnread(), stillToSettle()];
+  if (step === "confirm") return key(t("Settled"), () => act("carried-out", thisMoment()), JSON.stringify((closed ?? felt).calls));
   if (unread) return { label: t("Key unread card"), tone: "go", run: () => keyUnread(unread) };
-  if (asksToCheck(state)) return key(t("Felt matches"), () => act("felt-checked", thisMoment()), notices.length);
-  if (closed) return key(t("Settled"), () => act("felt-checked", thisMoment()));
+  if (step === "check") return key(t("Felt matches"), () => act("felt-checked", thisMoment()), notices.length);
+  if (hasDisplacedCards()) return key(t("Discard them"), () => act("discard-displaced", thisMoment()), state.held);
+  // Only a change of dealer calls for a burn.
+  if (mustTakeOver(state)) return key(t("Take over"), () => send(dealer ? "relief" : "open"));
   switch (prompt.do) {
     case "open":
       return key(t("Open the table"), openTable);
@@ -63,20 +75,19 @@ function enterKey() {
     case "extra":
       return key(t("Felt is right"), () => send("next"), state.held);
     default:
-      if (mustTakeOver()) return key(t("Take over"), () => send("relief"));
       return mustKeyCards() && { ...key(t("Key the cards"), keyCards), begins: true };
   }
 }
 
-function help() {
-  const { prompt, felt, next_rules: nextRules } = state.screen;
+function help(step) {
+  const { prompt, dealer, next_rules: nextRules } = state.screen;
+  if (step === "confirm") return t("Settle the calls in colour, then press Enter.");
   if (firstUnread()) return t("A card wasn't read. Press Enter, then key its rank.");
-  if (asksToCheck(state)) return t("If the felt matches the screen, press Enter. If not, press * to repair.");
-  const settling = stillToSettle() ?? (prompt.do === "settle" && felt);
-  if (settling && settling.calls.some((call) => call.standing === "changed")) {
-    return t("Where you have already settled, settle the difference. Elsewhere, follow the outlined call. Then press Enter.");
+  if (step === "check") return t("If the felt matches the screen, press Enter. If not, press * to repair.");
+  if (hasDisplacedCards()) return t("If the felt differs, press * to repair. If not, Enter discards the cards that were burned or shown.");
+  if (mustTakeOver(state)) {
+    return dealer ? t("%(name)s has this table. Press Enter to take it over.", { name: dealer }) : t("Press Enter to take this table.");
   }
-  if (stillToSettle()) return t("Settle as shown, then press Enter.");
   switch (prompt.do) {
     case "open":
       return t("Press Enter to open the table.");
@@ -85,7 +96,7 @@ function help() {
     case "shuffle":
       return nextRules ? t("New rules start with this shoe: %(rules)s", { rules: nextRules }) : t("Press Enter when the shoe is ready.");
     case "decide":
-      return t("Press + for war, or 0 for surrender. Settle the calls in colour before the war is dealt.");
+      return t("First settle the calls in colour. Then press + for war, or 0 for surrender.");
     case "extra":
       return t("If the felt differs, press * to repair. If not: Enter keeps an unseen card, + discards one that was seen.");
     case "settle":
@@ -96,7 +107,6 @@ function help() {
 }
 
 function drawingHelp() {
-  if (mustTakeOver()) return t("%(name)s has this table. Press Enter to take it over.", { name: state.screen.dealer });
   if (facts.draws) return t("You are the dealer: press the space bar to draw each card. Click these keys, or type them.");
   if (mustKeyCards()) return t("Press Enter to key the cards as you deal them.");
   return state.phase === "betting" ? bettingHelp() : t("No key is needed while you deal.");

@@ -7,8 +7,8 @@ export const hasRepeat = (state) => state.screen.notices.some((it) => it.kind ==
 
 const BY_CAUSE = {
   repeat: t("A card was read twice and counted once. If it was really its twin, put it back."),
-  restart: t("The table restarted during this round, so a card may be missing."),
-  offline: t("The reader was offline during this round, so a card may be missing."),
+  restart: t("The table restarted, so a card may be missing."),
+  offline: t("The reader was offline, so a card may be missing."),
   noise: t("The reader sent noise, so a card may be missing."),
   checksum: t("A message from the reader arrived damaged."),
   "unknown-code": t("The reader sent an unknown code. If it was a card, scan it again or key it."),
@@ -43,6 +43,7 @@ export function noticesOf({ fault, reader, round, screen }) {
   const all = [
     ...ofKind("alarm", (kind) => kind === "trouble"),
     ...ofKind("warn", (kind) => kind !== "trouble"),
+    ...(screen.displaced > 0 ? [{ text: t("Held cards that were already burned or shown: %(count)s.", { count: screen.displaced }), tone: "warn" }] : []),
     ...(round?.alerts ?? []).filter((kind) => kind in BY_ALERT).map((kind) => ({ text: BY_ALERT[kind], tone: "warn" })),
     ...(reader === "offline" ? [{ text: t("The reader is offline."), detail: screen.reader_text, tone: "warn" }] : []),
   ];

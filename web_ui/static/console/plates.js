@@ -1,14 +1,11 @@
-// What the dealer does at a seat: one plate for each wager.
+// What the dealer does at a seat: one plate for each wager, and only those in colour are to be done.
 
-import { callText } from "../calls.js";
-import { NO_WAGER } from "../felt/reading.js";
+import { callText, differenceCall } from "../calls.js";
 import { line } from "../felt/redraw.js";
 import { amount, h, t } from "../text.js";
 import { facts } from "./table.js";
 
 const MOST_KINDS_OF_CHIP = 4;
-// Only a new call is in colour. After a repair the screen can't know whether one was carried out.
-const LOOKS = { done: "called", unchanged: "unchanged", changed: "changed", preview: "unchanged" };
 
 /** The verb stands over its amount, or beside it. The spaces keep "PAY 25" whole for a screen reader. */
 function stacked(text) {
@@ -19,58 +16,45 @@ function stacked(text) {
   });
 }
 
-export function plates({ wager, calls, tied, atWar, rules }) {
-  const [main, side] = [calls.filter((it) => it.wager === "main"), calls.filter((it) => it.wager !== "main")];
-  const waiting = tied && main.length === 0;
-  // With no stakes keyed, the screen can't know who has a tie wager.
-  const mayHaveTieWager = tied && wager.stake === null && wager.tie === NO_WAGER;
-  return [
-    waiting && h("div", { class: "plate asks" }, line("span", wager.decision ? t("WAR") : t("TIE"))),
-    main.map((call) => plate(call, wager)),
-    side.map((call) => plate(call, wager)),
-    mayHaveTieWager && anyTieWager(rules, atWar),
-  ];
-}
-
-function anyTieWager(rules, called) {
-  const pay = callText({ verb: "pay", odds: rules.tie_pays, net: null });
-  return h("div", { class: `plate side ${called ? "called" : "pay"}` }, line("small", t("TIE WAGERS")), " ", stacked(pay));
-}
-
-function plate(call, wager) {
-  const name = { tie: t("TIE WAGER"), "war-tie": t("TIE ON WAR") }[call.wager];
-  // After a war there are two stakes on the felt, and the odds are on one of them.
-  const onOneStake = !name && call.verb === "pay" && call.net === null && wager?.decision === "war";
-  const changed = call.standing === "changed";
-  const classes = ["plate", LOOKS[call.standing] ?? call.verb, name && "side"].filter(Boolean).join(" ");
-  return [
-    h("div", { class: classes, "data-wager": call.wager },
-      name && [line("small", name), " "],
-      stacked(callText(call)),
-      onOneStake && line("small", t("on one stake")),
-      call.standing === "done" && line("small", t("already called")),
-      call.standing === "unchanged" && line("small", t("unchanged")),
-      call.was && !call.interim && was(call.was),
-      call.standing === "new" && chips(call)),
-    changed && (call.interim ? bothDifferences(call) : difference(t("DIFFERENCE"), call.difference)),
-  ];
-}
-
+const note = (text) => [line("small", text), " "];
 const firstPart = (call) => callText(call).split(" · ")[0];
-const was = (call) => line("small", t("was %(call)s", { call: firstPart(call) }));
+const stakeFirst = (a, b) => (b.wager === "main") - (a.wager === "main");
 
-/** What changes hands if the old call was carried out. */
-function difference(label, net) {
-  if (net === null) return h("div", { class: "plate asks" }, line("span", t("CHANGED")));
-  const verb = net === NO_WAGER ? "push" : net.startsWith("-") ? "take" : "pay";
-  return h("div", { class: `plate side difference ${verb}` },
-    line("small", label), " ", stacked(verb === "push" ? t("NOTHING") : callText({ verb, net })));
+export function plates({ wager, calls, suspended = [], undecided }) {
+  const plateFor = (call) => {
+    if (call.standing === "done") return plate(call, "called", stacked(callText(call)), note(t("already called")));
+    return call.standing !== "waiting" && instruction(call, { wager, plain: call.standing === "preview" });
+  };
+  return [
+    undecided && h("div", { class: "plate asks" }, line("span", wager.decision ? t("WAR") : t("TIE"))),
+    calls.toSorted(stakeFirst).map(plateFor),
+    suspended.map((call) => plate(call, "called", note(t("was %(call)s", { call: firstPart(call) })), note(t("leave it for now")))),
+  ];
 }
 
-/** After two repairs running, only the dealer knows which call was carried out. */
-function bothDifferences(call) {
-  const after = (old) => t("after %(call)s", { call: firstPart(old) });
-  return [difference(after(call.was), call.difference), difference(after(call.interim), call.interim_difference)];
+function plate(call, look, ...content) {
+  const name = { tie: call.if_any ? t("TIE WAGERS") : t("TIE WAGER"), "war-tie": t("TIE ON WAR") }[call.wager];
+  return h("div", { class: `plate ${look} ${name ? "side" : ""}`, "data-wager": call.wager }, name && note(name), content);
+}
+
+/** What changes hands. A `plain` one has no colour, since it is only being shown or asked about. */
+export function instruction(call, { wager, plain = false }) {
+  const look = (verb) => (plain ? "plain" : verb);
+  if (!call.was) {
+    // After a war there are two stakes on the felt, and the odds are on one of them.
+    const onOneStake = call.wager === "main" && call.verb === "pay" && call.net === null && wager?.decision === "war";
+    return plate(call, look(call.verb), stacked(callText(call)), onOneStake && note(t("on one stake")), !plain && chips(call));
+  }
+  if (call.difference === null) {
+    const steps = [note(t("UNDO")), stacked(callText(call.was)), note(t("THEN")), stacked(callText(call))];
+    return plate(call, `difference undo ${look("asks")}`, steps);
+  }
+  const difference = differenceCall(call);
+  return plate(call, `difference ${look(difference.verb)}`,
+    note(t("DIFFERENCE")),
+    stacked(callText(difference)),
+    note(t("was %(call)s", { call: firstPart(call.was) })),
+    note(t("now %(call)s", { call: firstPart(call) })));
 }
 
 /** The chips for an odd amount. An even-money win is paid by matching the stack, and needs none. */

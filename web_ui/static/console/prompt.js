@@ -2,8 +2,7 @@
 
 import { fitted, redraw } from "../felt/redraw.js";
 import { h, money, t } from "../text.js";
-import { asksToCheck } from "./notices.js";
-import { facts } from "./table.js";
+import { mustTakeOver, stepOf } from "./step.js";
 
 export function placeName({ to, seat, war }) {
   if (to === "burn") return t("Burned card");
@@ -18,15 +17,15 @@ function whereNext({ to, seat, burn, burns }) {
   return burns ? t("BURN %(burns)s, THEN %(card)s", { burns, card }) : card;
 }
 
-/** Takes come before pays, and what was called before isn't called again. */
-function settlement(calls) {
-  const changed = calls.filter((call) => call.standing === "changed");
-  const aside = changed.some((call) => call.interim) && t("Go by the call that you settled");
-  if (changed.length > 0) return { line: t("SETTLE THE DIFFERENCES"), tone: "warn", aside };
-  if (calls.some((call) => call.standing === "unchanged") && calls.every((call) => call.standing !== "new")) {
-    return { line: t("THE RESULT STANDS"), aside: t("Settle what is still on the felt") };
-  }
-  const due = calls.filter((call) => call.standing === "new");
+const toDo = (calls) => calls.filter((call) => call.standing === "new" || call.standing === "changed");
+
+/** Takes come before pays, and what has been carried out isn't called again. */
+function settlement({ calls, void: isVoid }) {
+  const due = toDo(calls);
+  const differences = due.filter((call) => call.standing === "changed").length;
+  const aside = differences > 0 && differences < due.length && t("And the other calls in colour");
+  if (differences > 0) return { line: isVoid ? t("VOID: SETTLE THE DIFFERENCES") : t("SETTLE THE DIFFERENCES"), tone: "warn", aside };
+  if (isVoid) return { line: t("VOID: RETURN THE STAKES"), tone: "warn" };
   const takes = due.some((call) => call.verb === "take" || call.verb === "surrender");
   const pays = due.some((call) => call.verb === "pay");
   if (takes) return { line: pays ? t("TAKE, THEN PAY") : t("TAKE THE LOSING WAGERS") };
@@ -50,7 +49,7 @@ function asked({ phase, screen: { prompt, felt } }) {
     case "extra":
       return { line: t("EXTRA CARD: CHECK THE FELT"), tone: "alarm" };
     case "settle":
-      return settlement(felt.calls);
+      return settlement(felt);
     default:
       return { line: whereNext(prompt.next), aside: { betting: t("Betting is open"), war: t("War") }[phase] };
   }
@@ -59,10 +58,21 @@ function asked({ phase, screen: { prompt, felt } }) {
 function wording(state, closed, previews) {
   if (state.fault) return { line: t("NOT SAVING: STOP DEALING"), tone: "alarm" };
   if (previews) return { line: t("REPAIR: SETTLE NOTHING YET"), tone: "warn" };
-  const now = closed ? settlement(closed.calls) : asked(state);
-  if (closed?.void) Object.assign(now, { line: now.tone ? t("VOID: SETTLE THE DIFFERENCES") : t("VOID: RETURN THE STAKES"), tone: "warn" });
-  if (!asksToCheck(state) || now.tone === "alarm") return now;
-  return { line: t("CHECK THE FELT"), tone: "alarm", aside: t("Then: %(next)s", { next: now.line }) };
+  const now = asked(state);
+  const then = t("Then: %(next)s", { next: now.line });
+  switch (stepOf(state)) {
+    case "check":
+      return now.tone === "alarm" ? now : { line: t("CHECK THE FELT"), tone: "alarm", aside: state.phase !== "settled" && then };
+    case "ask":
+      return { line: t("WHAT IS ALREADY SETTLED?"), tone: "warn" };
+    case "confirm":
+      return closed ? settlement(closed) : { ...settlement(state.screen.felt), tone: "warn", aside: then };
+    default:
+      if (mustTakeOver(state)) return { ...now, tone: "warn", aside: t("First take over the table") };
+      // The next step says that these are done, so the dealer has to be told to do them first.
+      if (state.phase !== "settled" && toDo(state.screen.felt.calls).length > 0) return { ...now, aside: t("First settle the calls in colour") };
+      return now;
+  }
 }
 
 export function drawPrompt(state, closed, previews) {
@@ -81,7 +91,7 @@ export function drawStatus({ reader, screen: { shoe, cut, dealer, limits, rules 
     h("span", {}, t("Shoe %(shoe)s", { shoe })),
     limits && h("span", {}, limits.map(money).join(" – ")),
     cut && h("span", { class: "mark" }, t("CUT CARD")),
-    h("span", { class: "who" }, dealer || facts.you),
+    h("span", { class: "who" }, dealer || t("No dealer named")),
     h("span", {}, rules.burns_read ? t("Burns pass the reader") : t("Burns skip the reader")),
     h("span", { class: `reader ${reader}` }, readers[reader]),
   ]);

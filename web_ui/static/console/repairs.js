@@ -20,7 +20,7 @@ const tiedSeats = () => state.screen.felt.seats.filter((it) => it.decision).map(
 export function openRepairs() {
   choose(t("What happened?"), () => [
     { label: t("Misread card"), about: t("The screen shows a different card from the felt."), when: faceUp().length > 0, run: misread },
-    { label: t("Missed card"), about: t("A card on the felt isn't on the screen."), when: gaps().length > 0, run: missed },
+    { label: t("Missed card"), about: t("A card on the felt isn't on the screen."), when: state.screen.felt.seats.length > 0, run: missed },
     { label: t("Card too many"), about: t("Read twice, face up in the shoe, or an extra card that was seen."), when: isLegal("discard"), run: tooMany },
     { label: t("Seat or stake"), about: t("The wagers on the screen aren't those on the felt."), when: isLegal("amend"), run: wrongWager },
     { label: t("Wrong decision"), about: t("War was keyed for a surrender, or the reverse."), when: tiedSeats().length > 0, run: wrongDecision },
@@ -38,11 +38,20 @@ function misread() {
 }
 
 function missed() {
+  if (state.phase === "betting") return missedBeforeTheDeal();
   point(t("Whose card was missed?"), gaps, (place) => {
     const title = t("Insert: %(place)s", { place: placeName(place) });
     const insert = (card) => propose(title, `insert ${place.position} ${card}`);
     return place.to === "burn" ? insert("??") : askRank(title, place.seat, insert);
   });
+}
+
+/** It was drawn while the reader or the server was down, so the round has no place for it yet. */
+function missedBeforeTheDeal() {
+  const place = state.screen.prompt.next ?? { to: "held" };
+  const title = t("Insert: %(place)s", { place: placeName(place) });
+  const add = (card) => propose(title, `card ${card}`);
+  return ["burn", "held"].includes(place.to) ? add("??") : askRank(title, place.seat, add);
 }
 
 const tooMany = () => point(t("Where does the screen show the card too many?"), drawn, discard);

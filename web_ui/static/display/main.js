@@ -1,8 +1,8 @@
 // The players' display: the felt from their side, what is happening, and the table's rules.
 
-import { unsigned } from "../calls.js";
+import { differenceCall, unsigned } from "../calls.js";
 import { makeFelt } from "../felt/felt.js";
-import { closedUnseen } from "../felt/reading.js";
+import { stillBeingSettled } from "../felt/reading.js";
 import { line, redraw } from "../felt/redraw.js";
 import { follow } from "../live.js";
 import { h, t } from "../text.js";
@@ -11,13 +11,20 @@ import { rulesCard } from "./rules.js";
 const root = document.getElementById("felt");
 const drawFelt = makeFelt(root, results);
 
-function results({ wager, calls, tied }) {
-  const waiting = tied && !calls.some((call) => call.wager === "main");
-  const stakeFirst = calls.toSorted((a, b) => (b.wager === "main") - (a.wager === "main"));
+function results({ wager, calls, undecided }) {
+  const stakeFirst = calls.filter((call) => !call.if_any).sort((a, b) => (b.wager === "main") - (a.wager === "main"));
   return [
-    waiting && h("div", { class: "plate asks" }, line("span", wager.decision ? t("WAR") : t("TIE"))),
-    stakeFirst.map(result),
+    undecided && h("div", { class: "plate asks" }, line("span", wager.decision ? t("WAR") : t("TIE"))),
+    stakeFirst.map((call) => [result(call), call.standing === "changed" && difference(call)]),
   ];
+}
+
+/** Why the chips that the dealer moves aren't the amount above. */
+function difference(call) {
+  const label = line("small", t("DIFFERENCE"));
+  if (call.difference === null) return h("div", { class: "plate side plain" }, line("small", t("CHANGED")));
+  const { verb, net } = differenceCall(call);
+  return h("div", { class: "plate side plain" }, label, " ", line("strong", (verb === "pay" ? "+" : "−") + unsigned(net)));
 }
 
 function result({ wager, verb, odds, net }) {
@@ -30,15 +37,15 @@ function result({ wager, verb, odds, net }) {
     figure && [" ", line("strong", figure)]);
 }
 
-function news({ phase, fault, stale, screen: { prompt } }, closed) {
+function news({ phase, fault, stale, screen: { prompt, felt } }, closed) {
   if (fault || stale) return t("The table is paused");
   if (closed?.void) return t("The round is void: stakes are returned");
   if (closed) return t("The round is settled");
+  if (felt.in_doubt) return t("One moment: the cards are being checked");
   const byPrompt = {
     open: t("This table is closed"),
     shuffle: t("The cards are being shuffled"),
     key: t("One moment: the cards are being checked"),
-    extra: t("One moment: the cards are being checked"),
     decide: t("Seat %(seat)s: war or surrender?", prompt),
     settle: t("The round is settled"),
   };
@@ -47,8 +54,8 @@ function news({ phase, fault, stale, screen: { prompt } }, closed) {
 
 function draw(state) {
   const { felt, rules, limits, prompt } = state.screen;
-  const closed = closedUnseen(state);
-  drawFelt({ felt: closed ?? felt, rules, phase: state.phase, marked: prompt.do === "decide" && prompt.seat });
+  const closed = stillBeingSettled(state);
+  drawFelt({ felt: closed ?? felt, rules, marked: prompt.do === "decide" && prompt.seat });
   redraw(document.getElementById("news"), news(state, closed), (text) => line("strong", text));
   redraw(document.getElementById("rules"), { rules, limits }, rulesCard);
   document.body.classList.toggle("paused", Boolean(state.fault || state.stale));

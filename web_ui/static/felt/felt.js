@@ -2,14 +2,14 @@
 
 import { cardFace } from "../cards.js";
 import { amount, h, t } from "../text.js";
-import { NO_WAGER, callsOf, drawnTo, upTo, wagerOf } from "./reading.js";
+import { NO_WAGER, callsOf, drawnTo, isUndecided, upTo, wagerOf } from "./reading.js";
 import { fitted, redraw, roomFor } from "./redraw.js";
 
 const MOST_IN_A_PILE = 4;
 const FEWEST_COLUMNS = 6; // a smaller table's seats stay this narrow, in the middle
 
 /**
- * Gives the function that draws on `root`. `results({wager, calls, tied, atWar, rules})` makes
+ * Gives the function that draws on `root`. `results({wager, calls, suspended, undecided})` makes
  * what stands under a seat's cards, which dealer and players read in different words.
  */
 export function makeFelt(root, results) {
@@ -20,7 +20,7 @@ export function makeFelt(root, results) {
   root.append(print, seats, h("div", { class: "house" }, burn, dealer, held));
 
   /** `next` is where the next card goes, and `marked` the seat that is being asked about. */
-  return function draw({ felt, rules, phase, next, marked }) {
+  return function draw({ felt, rules, next, marked }) {
     redraw(seats, rules.seats, (count) => upTo(count).map((number) => emptySeat(number, count)));
     redraw(print, rules.tie_pays, (odds) => [
       h("span", {}, "CASINO WAR"),
@@ -31,29 +31,22 @@ export function makeFelt(root, results) {
       cards: drawnTo(felt, to, seat).map((place) => place.card),
       isNext: next?.to === to && next.seat === seat,
     });
-    const atWar = felt.places.some((place) => place.war);
     for (const seat of seats.children) {
       const number = Number(seat.dataset.seat);
       const [spot, cards, room] = seat.children;
       const wager = wagerOf(felt, number) ?? null;
       const calls = callsOf(felt, number);
-      const tied = Boolean(wager) && !felt.void && showsATie(phase, wager, calls);
+      const suspended = felt.suspended.filter((call) => call.seat === number);
       seat.classList.toggle("empty", !wager);
       seat.classList.toggle("marked", number === marked);
       redraw(spot, { number, wager }, bettingSpot);
       redraw(cards, lying("seat", number), hand);
-      redraw(room.firstChild, { wager, calls, tied, atWar: tied && atWar, rules }, results);
+      redraw(room.firstChild, { wager, calls, suspended, undecided: isUndecided(felt, number) }, results);
     }
     redraw(dealer, lying("dealer"), (it) => pile(t("DEALER"), hand(it)));
     redraw(burn, lying("burn"), (it) => faceDownPile(t("BURNED"), it));
     redraw(held, lying("held"), (it) => faceDownPile(t("HELD"), it));
   };
-}
-
-function showsATie(phase, { decision }, calls) {
-  const isCalled = calls.some((call) => call.wager === "main");
-  if (phase === "deciding") return decision !== null || !isCalled;
-  return decision !== null && (phase === "war" || isCalled); // an extra card hides every call
 }
 
 function emptySeat(number, count) {

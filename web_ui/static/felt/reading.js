@@ -14,12 +14,12 @@ export const wagerOf = (felt, seat) => felt.seats.find((wager) => wager.seat ===
 
 export const callsOf = (felt, seat) => felt.calls.filter((call) => call.seat === seat);
 
-/**
- * The round just closed, if its amounts have had no time on screen: a void closes a round at once,
- * and an extra card hides the amounts until the round is closed.
- */
-export function closedUnseen({ phase, screen: { felt, last, open } }) {
-  const unseen = last && (last.void || drawnTo(last, "held").length > 0);
-  const movedOn = felt.seats.length === 0 || felt.seats.some((wager) => !wager.carried);
-  return open && phase === "betting" && unseen && !movedOn ? last : null;
+/** The seat ties, and has its decision or its war still to come. */
+export const isUndecided = (felt, seat) =>
+  Boolean(wagerOf(felt, seat)?.tied) && !felt.in_doubt && !callsOf(felt, seat).some((call) => call.wager === "main");
+
+/** For those who watch: the closed round that the dealer is still settling, until play moves on. */
+export function stillBeingSettled({ phase, screen: { felt, last, unsettled } }) {
+  const movedOn = phase !== "betting" || felt.seats.length === 0 || felt.seats.some((wager) => !wager.carried);
+  return unsettled && !movedOn ? last : null;
 }

@@ -30,6 +30,6 @@ export function need(state, alerts, still) {
   // A closed table's machine and reader may well be switched off.
   const broken = state.screen.open && (state.stale || state.reader === "offline");
   if (state.fault || broken || alerts.some((alert) => isUrgent(alert.kind))) return "urgent";
-  const doubtful = state.screen.prompt.do === "extra" || still?.kind === "stalled";
+  const doubtful = state.screen.felt.in_doubt || still?.kind === "stalled";
   return doubtful || alerts.length > 0 ? "routine" : null;
 }

@@ -1,8 +1,8 @@
 // A tile's cards and settlements: a column for each seat, and one for the dealer.
 
-import { callText, unsigned } from "../calls.js";
+import { callText, differenceCall, unsigned } from "../calls.js";
 import { cardFace } from "../cards.js";
-import { callsOf, drawnTo, upTo, wagerOf } from "../felt/reading.js";
+import { callsOf, drawnTo, isUndecided, upTo, wagerOf } from "../felt/reading.js";
 import { amount, h, t } from "../text.js";
 
 const VERBS = { pay: t("PAY"), take: t("TAKE"), surrender: t("TAKE"), push: t("PUSH"), return: t("RETURN") };
@@ -38,38 +38,43 @@ function size({ verb, odds, net }) {
 const signed = (call) => ({ pay: "+", take: "−", surrender: "−" })[call.verb] + size(call);
 
 /** What else changes hands at a seat, each on a line of its own. */
-function asides(call) {
-  const { wager, verb, returned, was } = call;
+function asides(call, asked) {
+  const { wager, verb, returned, standing, difference } = call;
+  // Until the dealer has said what was carried out, the earlier call is the one that was showing.
+  const was = asked.find((old) => old.seat === call.seat && old.wager === wager && old.net !== call.net) ?? call.was;
   return [
     wager !== "main" && size(call) && fitted(`side tie ${verb}`, t("tie %(net)s", { net: signed(call) })),
     verb === "surrender" && fitted("side pay", t("back %(amount)s", { amount: returned === null ? "½" : amount(returned) })),
     wager === "main" && was && fitted("side was", t("was %(net)s", { net: size(was) ? signed(was) : amount("0") })),
+    standing === "changed" && difference && fitted("side was", t("due %(net)s", { net: signed(differenceCall(call)) })),
   ].filter(Boolean);
 }
 
-function settlement(felt, seat, undecided) {
-  const calls = callsOf(felt, seat);
+function settlement(felt, seat) {
+  const calls = callsOf(felt, seat).filter((call) => !call.if_any);
   const main = calls.find((call) => call.wager === "main");
   const wager = wagerOf(felt, seat);
   const said = calls.map((call) => (call === main ? callText(call) : `${t("Tie wager")}: ${callText(call)}`));
-  const waiting = !main && wager && undecided && fitted("waiting", wager.decision === "war" ? t("WAR") : t("TIE"));
+  const waiting = isUndecided(felt, seat) && fitted("waiting", wager.decision === "war" ? t("WAR") : t("TIE"));
   return h(
     "div",
     { class: "call", "data-seat": seat, "data-verb": main?.verb, title: said.join("\n") || null },
     main ? [fitted("verb", VERBS[main.verb]), " ", fitted("sum", size(main))] : waiting,
-    calls.flatMap(asides).map((line) => [" ", line]),
+    calls.flatMap((call) => asides(call, felt.asked)).map((line) => [" ", line]),
   );
 }
 
 /** Those of the round in play once it has any, and until then the last round's. */
 export function settlements({ table, phase, screen }) {
-  if (screen.prompt.do === "extra") return h("div", { class: "calls" }, h("strong", { class: "extra" }, t("EXTRA CARD: CHECK THE FELT")));
+  const doubt = screen.prompt.do === "extra" ? t("EXTRA CARD: CHECK THE FELT") : t("CHECK THE FELT");
+  if (screen.felt.in_doubt) return h("div", { class: "calls" }, h("strong", { class: "extra" }, doubt));
   const isPast = phase === "betting" || phase === "dealing";
   const felt = isPast ? screen.last : screen.felt;
   if (!felt) return h("div", { class: "calls" });
   const which = h("a", { class: "call which", href: `/tables/${table}/rounds/${felt.number}` }, fitted("verb", isPast ? t("Last") : t("Now")), " ", fitted("sum", `#${felt.number}`));
   // The last round may have been played under rules with more seats.
   const seats = upTo(Math.max(screen.rules.seats, ...felt.seats.map((it) => it.seat)));
-  const calls = felt.void ? h("strong", { class: "voided" }, t("VOID")) : seats.map((seat) => settlement(felt, seat, phase !== "settled" && !isPast));
+  const isPlainVoid = felt.void && !felt.calls.some((call) => call.standing === "changed");
+  const calls = isPlainVoid ? h("strong", { class: "voided" }, t("VOID")) : seats.map((seat) => settlement(felt, seat));
   return h("div", { class: "calls", "data-past": isPast && phase }, which, calls);
 }

@@ -1,0 +1,61 @@
+"""What the dealer has carried out in a round, and so what is left to do.
+
+The product sees no chips. What it does see is what was on the console, and what the dealer did
+next. An instruction on the console ends in one of three ways:
+
+1. The dealer takes the step that the console asks for once it is done: decides a tie, draws the
+   war's next card after a surrender, or closes the round. So ordinary play needs no extra key.
+2. The dealer says that it is done. That is asked for where no ordinary step would show it: for a
+   difference in mid-round, and for whatever is left of a round that has closed.
+3. Something interrupts it: a repair, a card to spare, or a call to check the felt. Only the dealer
+   knows how far they had got, so the instruction becomes a question. Until that is answered the
+   console gives no other, and so a repair of several steps is asked about once.
+
+Each wager's instruction is then what is due, less what has been carried out. A ledger is worked
+out from the records like everything else, so it is the same after a restart and at a pit machine.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from dealer_assist.game import Call, Command, Due, Round, commands, dues
+
+
+class Ledger(Struct, frozen=True):
+    carried_out: tuple[Call, ...] = ()  # oldest first; the chips stand as a wager's latest says
+    asked: tuple[Due, ...] = ()  # instructions that were interrupted
+
+    def instructions(self, round: Round) -> list[Due]:
+        if self.asked:
+            return []
+        return [due for due in dues(round, self.carried_out) if not due.done]
+
+    def is_finished(self, round: Round) -> bool:
+        return not (self.asked or self.instructions(round))
+
+    def with_done(self, done: Iterable[Due]) -> "Ledger":
+        """This also answers the question, if there is one: the rest weren't carried out."""
+        return Ledger((*self.carried_out, *(due.call for due in done)))
+
+    def interrupted(self, shown: Sequence[Due]) -> "Ledger":
+        return Ledger(self.carried_out, tuple(shown)) if shown else self
+
+
+def needs_confirming(round: Round, shown: Sequence[Due]) -> bool:
+    """Whether these are more than ordinary play calls for now, so that no card vouches for them."""
+    in_a_war = round.phase == "war"
+    return any(due.was or (in_a_war and due.call.verb != "surrender") for due in shown)
+
+
+def vouches_for(command: Command, round: Round, shown: Sequence[Due], *, closes: bool) -> bool:
+    """Whether a dealer gives this command only after carrying out what is shown."""
+    match command:
+        case commands.Void():
+            return False
+        case commands.War(seat) | commands.Surrender(seat):
+            return seat in round.layout.undecided and not needs_confirming(round, shown)
+        case commands.Draw():
+            goes_on = round.phase == "war" or (closes and round.phase == "settled")
+            return goes_on and not needs_confirming(round, shown)
+    return closes

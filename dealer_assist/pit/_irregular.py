@@ -1,0 +1,77 @@
+"""What the pit should hear of a command, beyond the alerts that the engine raises.
+
+These are kept with the record and not with the round, so a log replays to the same result whatever
+a later version thinks of it.
+"""
+
+from collections.abc import Iterator
+
+from dealer_assist.game import Command, Round, Stake, Step, commands
+from dealer_assist.journal import Source, Standing, keys_an_unread_card
+
+
+def irregularities(before: Standing, command: Command, step: Step, source: Source) -> Iterator[str]:
+    round = before.game.round
+    if source != "reader" and (kind := _keyed(before, command)):
+        yield kind
+    if _is_late(round, command):
+        yield "late-wager"
+    if isinstance(command, commands.Amend) and _raises_a_stake(round, command.change):
+        yield "raised-stake"
+    if isinstance(command, commands.War) and _had_surrendered(round, command.seat):
+        yield "correction"  # its half may have been taken, and its round announced
+    if step.closed and before.displaced:
+        later = (*step.closed[1:], step.table.round)
+        if any(serial in following.serials for following in later for serial in before.displaced):
+            yield "dealt-again"
+
+
+def _keyed(before: Standing, command: Command) -> str | None:
+    match command:
+        case commands.Correction():
+            return "unread-card" if keys_an_unread_card(before.game, command) else "correction"
+        case commands.Void():
+            return "void"
+        case commands.Adjust():
+            return "adjustment"
+        case commands.Draw() if before.reader == "online":
+            return "keyed-card"
+    return None
+
+
+def _is_late(round: Round, command: Command) -> bool:
+    """Whether cards that will decide the wager have already left the shoe."""
+    # With a seat's card and the dealer's out, a wager may be a sure thing.
+    could_be_sure = round.held >= 2
+    if isinstance(command, commands.Bet | commands.Leave):
+        return could_be_sure
+    if isinstance(command, commands.War | commands.Surrender):
+        burns = round.rules.burn_war if round.rules.burns_read else 0
+        has_a_tie_wager = isinstance(command, commands.War) and command.tie != 0
+        return round.held > burns or (has_a_tie_wager and could_be_sure)
+    return False
+
+
+def _raises_a_stake(round: Round, change: Command) -> bool:
+    """Once a card is face up, and counting a seat that comes in as raised from nothing."""
+    if not round.cards:
+        return False
+    match change:
+        case commands.Bet(seat, stake, tie):
+            was = round.wagers.get(seat)
+            return was is None or _may_be_more(stake, was.stake) or _may_be_more(tie, was.tie)
+        case commands.War(seat, tie):
+            decision = round.decisions.get(seat)
+            return _may_be_more(tie, decision.tie if decision else 0)
+    return False
+
+
+def _may_be_more(stake: Stake, was: Stake) -> bool:
+    """A stake that wasn't recorded could have been anything, so it hides no raise."""
+    if stake in (was, 0):
+        return False
+    return stake is None or was is None or stake > was
+
+
+def _had_surrendered(round: Round, seat: int) -> bool:
+    return seat in round.decisions and not round.decisions[seat].war
