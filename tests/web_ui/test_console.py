@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 from dealer_assist.game import DECK, RANKS
 from dealer_assist.journal import latest_rounds
-from tests.support import send, served
+from dealer_assist.pit import Request
+from tests.support import DEALER, send, served
 from tests.web_ui.console import Console, at_a_table
 
 # What is heard, as the pitch of each note.
@@ -72,7 +73,7 @@ def test_a_seven_seat_shoe_is_dealt_by_keypad_alone_within_the_budget(page, tmp_
             for seat, net in nets.items():
                 if leads[seat] or seat in warring:
                     call = f"{'PAY' if net > 0 else 'TAKE'} {abs(net)}"
-                    dimmed = " already called" if warring and leads[seat] else ""
+                    dimmed = " already called" if 0 in leads.values() and leads[seat] else ""
                     assert shown[seat - 1][0] == call + dimmed
                 nets[seat] += ties.get(seat, 0) * (-1 if leads[seat] else 10)
             owed.append(nets)
@@ -194,6 +195,7 @@ def test_the_fullest_table_fits_the_smallest_screen_in_both_languages(page, pit)
     send(table, "card 9S 9H 9D 9C 9S 9H 9D 9C 9S 9H")
     send(table, *(f"war {seat} tie 100" for seat in range(1, 10)))
     send(table, "card 2D 5C 7H KS 2H KD 3S 8D 4H KC 8S 2S 8C", "void because it is a test")
+    table.carried_out(Request(DEALER))
     spilling = """() => {
         const box = (it) => it.getBoundingClientRect();
         const dealer = [...document.querySelectorAll(".house .card")].map(box);

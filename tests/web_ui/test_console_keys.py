@@ -33,7 +33,7 @@ def console(table):
     table.page.keyboard.press("Escape")
     if table.state["phase"] not in ("betting", "settled"):
         table.given("card 2S 3S 4S 5S 6S 7S 8S 9S", "void because the last test left it")
-    table.given("rules standard", "bet 1 10", "bet 2 20", "bet 3 40")
+    table.given("close", "rules standard", "bet 1 10", "bet 2 20", "bet 3 40")
     return table
 
 
