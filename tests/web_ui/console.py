@@ -6,9 +6,10 @@ from decimal import Decimal
 
 from playwright.sync_api import expect
 
-from dealer_assist.pit import ReaderSettings, TableSettings
+from dealer_assist.pit import ReaderSettings, Request, TableSettings
+from dealer_assist.shoelog import parse_command
 from firmware_bridge import EmulatedShoe, SerialReader
-from tests.support import add_person, open_pit, send, served, sign_in, wait_on_table
+from tests.support import DEALER, SUPERVISOR, add_person, open_pit, served, sign_in, wait_on_table
 
 _CODES = {
     "/": "NumpadDivide",
@@ -111,8 +112,9 @@ class Console:
         self.catch_up()
 
     def given(self, *lines):
-        """Commands from elsewhere, to set a scene."""
-        send(self.pit.table("1"), *lines)
+        """Commands from elsewhere, to set a scene. They leave the table with its dealer."""
+        for line in lines:
+            self.pit.table("1").send(parse_command(line), Request(DEALER, SUPERVISOR))
         self.catch_up()
 
     @property

@@ -198,7 +198,8 @@ def test_the_keys_answer_check_the_felt_and_key_no_card(console, keyed):
 
 def test_ranks_that_follow_an_interruption_are_not_seats(console):
     console.keys("E")
-    console.given("close", "open", "bet 1 10")
+    console.given("close")
+    console.given("open", "bet 1 10")
     console.keys("1 4 * E")
     assert (console.stakes[1], ranks(console)) == (10, "")
 

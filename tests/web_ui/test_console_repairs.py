@@ -28,12 +28,8 @@ def console(table):
     table.page.keyboard.press("Escape")
     if table.state["phase"] not in ("betting", "settled"):
         table.given("void because the last test left it")
-    table.given("rules standard", "bet 1 10", "bet 2 20", "bet 3 40")
-    while table.state["screen"]["unsettled"]:
-        table.pit.table("1").carried_out(Request(DEALER))
     table.pit.table("1").felt_checked(Request(DEALER))
-    send(table.pit.table("1"), "open", by=DEALER)
-    table.catch_up()
+    table.given("close", "rules standard", "bet 1 10", "bet 2 20", "bet 3 40")
     return table
 
 
@@ -329,7 +325,7 @@ def test_a_disk_that_refuses_stops_the_table_loudly_and_loses_no_card(console, m
 
 
 def test_a_dealer_who_signs_in_at_an_open_table_takes_it_over(console):
-    console.given("relief")  # by the supervisor
+    send(console.pit.table("1"), "relief")  # by the supervisor
     console.says("Supervisor has this table")
     console.keys("E")
     assert console.text(".who") == "Dealer 1"
