@@ -136,7 +136,7 @@ def main() -> None:
             rules = "standard shuffler=continuous"
             with (
                 browser.new_page() as page,
-                at_a_table(page, Path(folder, name), rules, reader=False) as console,
+                at_a_table(page, Path(folder, name), rules) as console,
             ):
                 keys, kinds = _keys_a_round(console, change_stake)
             print(f"Keys a round, {name}: {keys:.1f} (target 10)", flush=True)

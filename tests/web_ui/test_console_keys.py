@@ -204,6 +204,14 @@ def test_ranks_that_follow_an_interruption_are_not_seats(console):
     assert (console.stakes[1], ranks(console)) == (10, "")
 
 
+def test_a_stake_for_the_next_round_doesnt_close_one_that_has_come_into_doubt(console):
+    console.given("card KS 3H QD 9C")
+    console.keys("12")
+    console.given("card 5H")
+    console.keys("5E")
+    assert (console.prompt, console.stakes) == ("EXTRA CARD: CHECK THE FELT", SEATED)
+
+
 def test_every_rank_can_be_taken_back_before_the_result(console):
     console.keys("E 55 - - 9 2 3 4")  # the dealer's 4 is wrong too
     assert (ranks(console), console.cards()[-1]) == ("923", "4?")

@@ -14,6 +14,7 @@ import { redraw } from "../felt/redraw.js";
 import { h, t } from "../text.js";
 import { GLANCE_MS, admit, haltFirmly, haltSoftly, isHalted } from "./halt.js";
 import { watchKeyboard } from "./keyboard.js";
+import { isDead } from "./table.js";
 import { topView } from "./views.js";
 
 const NAMES = ["/", "*", "-", "7", "8", "9", "+", "4", "5", "6", "1", "2", "3", "Enter", "0", "."];
@@ -99,14 +100,17 @@ async function take(pressed) {
   }
   const before = lastPlayed;
   lastPlayed = null;
-  const verdict = admit(pressed);
+  const { key, since } = shown.get(name) ?? {};
+  // With the server gone no halt can be read, and the last rounds must still be.
+  const verdict = name === "/" && key?.offline && isDead() ? "play" : admit(pressed);
   if (verdict === "drop") return listener.tell("dropped");
   if (verdict === "resume" || (before === "resume" && doubled)) {
     lastPlayed = "resume";
     return listener.tell("resumed");
   }
-  const { key, since } = shown.get(name) ?? {};
-  if (!key) return name === "-" || (name === "Enter" && before?.final) ? undefined : refuseIdle(pressed);
+  // Going back from the game, or confirming what is done already, leaves things as they were meant.
+  if (!key && (name === "-" || (name === "Enter" && before?.final))) return undefined;
+  if (!key) return refuseIdle(pressed);
   if ((key.careful && at - since < GLANCE_MS) || (key.single && doubled)) {
     haltAfter(key, name, at);
     return listener.tell("hasty");
@@ -122,6 +126,7 @@ function refuseIdle({ name, at, doubled }) {
 }
 
 function haltAfter(key, name, at) {
+  // Enter may be tried again, but a seat's digit can't be told from the first of its amount.
   if (key.begins && name === "Enter") haltSoftly(at, { again: name, only: [name] });
   else if (key.begins || !(key.careful || key.single)) haltFirmly(at);
   else haltSoftly(at, { again: name });

@@ -6,6 +6,7 @@ import { propose } from "./approval.js";
 import { AmountTyping, choose, seatKeys, seatName } from "./asking.js";
 import { changeName } from "./betting.js";
 import { keyCardsIfNeeded } from "./keying.js";
+import { asksToCheck } from "./notices.js";
 import { play } from "./sound.js";
 import { breachOf, doubled, halved, largeAmounts, lastAmount, tableChips, withChip, withNoughts } from "./stakes.js";
 import { isLegal, send, state, thisRound } from "./table.js";
@@ -57,7 +58,9 @@ export function openWager(seat, { amending = false, reason } = {}) {
   }
 
   open(() => {
-    const { felt, rules } = state.screen;
+    const { felt, prompt, rules } = state.screen;
+    // A wager for the next round would close this one, which has come into doubt.
+    if (felt.number < round && (prompt.do !== "settle" || asksToCheck(state))) return null;
     const locked = felt.number >= round && state.phase !== "betting";
     const wager = wagerOf(felt, seat);
     const stake = wager?.stake ?? null;
