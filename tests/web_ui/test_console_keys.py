@@ -196,6 +196,14 @@ def test_the_keys_answer_check_the_felt_and_key_no_card(console, keyed):
     assert ranks(console) == before
 
 
+def test_enter_settles_a_difference_in_mid_war_and_burns_no_card(console):
+    console.keys("E 9239E +")
+    console.given("replace 2 KS because it was misread")
+    assert console.prompt == "SETTLE THE DIFFERENCES"
+    console.keys("E")
+    assert (console.prompt, ranks(console)) == ("BURN 1 OF 3", "9K39")
+
+
 def test_ranks_that_follow_an_interruption_are_not_seats(console):
     console.keys("E")
     console.given("close")
@@ -215,7 +223,7 @@ def test_a_stake_for_the_next_round_doesnt_close_one_that_has_come_into_doubt(co
 def test_every_rank_can_be_taken_back_before_the_result(console):
     console.keys("E 55 - - 9 2 3 4")  # the dealer's 4 is wrong too
     assert (ranks(console), console.cards()[-1]) == ("923", "4?")
-    assert console.all_calls()[:3] == [[], [], []]
+    assert (console.prompt, console.all_calls()[:3]) == ("CONFIRM THE RANKS", [[], [], []])
     console.keys("- - * 9 E +")
     assert ranks(console) == "92K9"
     console.keys("EEE 2 7 - - 8 7")

@@ -103,7 +103,9 @@ def test_a_raise_noticed_at_payout_takes_three_keys_and_a_supervisor(console):
     console.says("That isn't a supervisor's badge and PIN.")
     assert console.nets[3] == "40.00"
     console.keys("- 30E 3030E")
-    assert console.nets[3] == "80.00"
+    assert (console.nets[3], console.prompt) == ("80.00", "WHAT IS ALREADY SETTLED?")
+    console.keys("0")
+    assert console.calls(3) == ["PAY 80"]
 
 
 def test_a_card_keyed_beside_a_working_reader_can_be_taken_back(console):

@@ -8,10 +8,9 @@ import { placesOf } from "../felt/reading.js";
 import { t } from "../text.js";
 import { propose } from "./approval.js";
 import { askRank, rankKeys, rankName } from "./asking.js";
-import { stillToSettle } from "./dealing.js";
 import { say } from "./guide.js";
-import { asksToCheck } from "./notices.js";
 import { placeName } from "./prompt.js";
+import { mustTakeOver, stepOf } from "./step.js";
 import { preview, send, state, thisMoment } from "./table.js";
 import { backToTheGame, open } from "./views.js";
 
@@ -20,7 +19,7 @@ const BURN = "??";
 let lastKeyedSeq = null;
 
 /** Only while the top line asks for a card: under any other, the dealer's keys answer that. */
-export const mayKeyCards = () => state.screen.prompt.do === "draw" && !(state.fault || asksToCheck(state) || stillToSettle());
+export const mayKeyCards = () => state.screen.prompt.do === "draw" && stepOf(state) === "play" && !state.fault && !mustTakeOver(state);
 export const mustKeyCards = () => state.reader !== "online" && mayKeyCards();
 
 const drawnPlaces = () => placesOf(state.screen.felt).filter((place) => place.drawn);
@@ -74,7 +73,8 @@ export function keyCards() {
     if (!place) {
       const confirm = { label: t("Confirm"), tone: "go", run: () => record(waiting.map(({ card }) => card)) };
       const entry = waiting.filter(({ card }) => card !== BURN).map(({ card }) => rankName(card[0])).join(" ");
-      return { title: t("Are the ranks right?"), entry, help: t("Enter confirms them. − takes the last one back."), keys: { Enter: confirm } };
+      const help = t("Enter confirms them. − takes the last one back.");
+      return { line: t("CONFIRM THE RANKS"), title: t("Are the ranks right?"), entry, help, keys: { Enter: confirm } };
     }
     const title = placeName(place);
     if (place.to === "burn") {

@@ -67,7 +67,7 @@ function draw() {
   drawFelt({ felt, rules: screen.rules, phase, next: drawsNow ? screen.prompt.next : null, marked: view.seat });
   markUnrecorded(view.unrecorded?.places ?? []);
   drawBetting(feltRoot, isHalted() ? {} : view.keys, phase === "betting" && !closed);
-  drawPrompt(shown, closed, view.previews);
+  drawPrompt(shown, closed, view);
   drawStatus(state, felt.number);
   drawGuide(state.fault && !view.title ? {} : view, [...noticesOf(state), ...limitNotices()], isHalted());
   showKeys({ ...commonKeys(), ...view.keys });

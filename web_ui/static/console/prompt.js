@@ -55,9 +55,10 @@ function asked({ phase, screen: { prompt, felt } }) {
   }
 }
 
-function wording(state, closed, previews) {
+function wording(state, closed, { previews, line }) {
   if (state.fault) return { line: t("NOT SAVING: STOP DEALING"), tone: "alarm" };
   if (previews) return { line: t("REPAIR: SETTLE NOTHING YET"), tone: "warn" };
+  if (line) return { line, tone: "warn" };
   const now = asked(state);
   const then = t("Then: %(next)s", { next: now.line });
   switch (stepOf(state)) {
@@ -75,9 +76,9 @@ function wording(state, closed, previews) {
   }
 }
 
-export function drawPrompt(state, closed, previews) {
+export function drawPrompt(state, closed, view) {
   const root = document.getElementById("prompt");
-  redraw(root, wording(state, closed, previews), ({ line, tone = "", aside }) => {
+  redraw(root, wording(state, closed, view), ({ line, tone = "", aside }) => {
     root.className = tone;
     return [fitted(h("strong", {}, line)), aside && h("span", {}, aside)];
   });

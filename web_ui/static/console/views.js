@@ -2,6 +2,7 @@
 //
 // A view is a function of the table's state. It gives:
 //   title, help  what is being asked
+//   line         the top line, if the game's own would mislead
 //   entry        what has been typed so far
 //   keys         key name -> key, as keypad.js describes it
 //   sheet        elements to show in place of the felt

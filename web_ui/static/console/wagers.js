@@ -6,9 +6,9 @@ import { propose } from "./approval.js";
 import { AmountTyping, choose, seatKeys, seatName } from "./asking.js";
 import { changeName } from "./betting.js";
 import { keyCardsIfNeeded } from "./keying.js";
-import { asksToCheck } from "./notices.js";
 import { play } from "./sound.js";
 import { breachOf, doubled, halved, largeAmounts, lastAmount, tableChips, withChip, withNoughts } from "./stakes.js";
+import { stepOf } from "./step.js";
 import { isLegal, send, state, thisRound } from "./table.js";
 import { back, backToTheGame, open } from "./views.js";
 
@@ -60,7 +60,7 @@ export function openWager(seat, { amending = false, reason } = {}) {
   open(() => {
     const { felt, prompt, rules } = state.screen;
     // A wager for the next round would close this one, which has come into doubt.
-    if (felt.number < round && (prompt.do !== "settle" || asksToCheck(state))) return null;
+    if (felt.number < round && (prompt.do !== "settle" || stepOf(state) !== "play")) return null;
     const locked = felt.number >= round && state.phase !== "betting";
     const wager = wagerOf(felt, seat);
     const stake = wager?.stake ?? null;
