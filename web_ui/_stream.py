@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 
-from flask import Response, current_app
+from flask import Response, current_app, request
 from werkzeug.exceptions import ServiceUnavailable
 
 from dealer_assist.pit import Bulletin, Caller, News, Snapshot
@@ -45,7 +45,8 @@ class Stream:
         with ExitStack() as opened:
             self.subscription = opened.enter_context(self._pit.hub.subscribe(table, bulletins))
             opened.callback(slots.take(deals=self.is_a_dealers))
-            if self.is_a_dealers and table in self._pit.tables:
+            # A console says that it is one, since a players' monitor may be signed in as anyone.
+            if self.is_a_dealers and "console" in request.args and table in self._pit.tables:
                 opened.enter_context(self._pit.tables[table].watched_by(self._who.caller))
             self.close = opened.pop_all().close
 

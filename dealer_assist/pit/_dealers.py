@@ -28,11 +28,13 @@ class Consoles:
 
     def __init__(self) -> None:
         self._open: list[tuple[str, int]] = []
+        self._ever: set[str] = set()
 
     @contextmanager
     def opened_by(self, name: str, game: Table) -> Iterator[None]:
         console = (name, game.round.number + (game.phase != "betting"))
         self._open.append(console)
+        self._ever.add(name)
         try:
             yield
         finally:
@@ -46,6 +48,20 @@ class Consoles:
             return None
         first = game.round.number if self._takes_round(game, caller) else following
         return Handover(caller.name, first)
+
+    def handover_by_reader(self, game: Table) -> Handover | None:
+        """With barcodes or `auto_next` a dealer may press no key at all.
+
+        So a round also changes hands if, as it starts, its dealer has left the console and one
+        other person is signed in there.
+        """
+        if game.phase not in ("betting", "settled"):
+            return None
+        names = {name for name, _ in self._open.copy()}
+        has_left = not game.dealer or game.dealer in self._ever - names
+        if not (has_left and len(names) == 1 and game.round.wagers):
+            return None
+        return Handover(names.pop(), game.round.number + (game.phase == "settled"))
 
     def _takes_table(self, game: Table, command: Command, caller: Caller) -> bool:
         """Whether the command shows that the caller is dealing in someone else's place."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from dealer_assist.game import UNREAD, Command, DealerAssistError, IllegalError, Table, commands
-from dealer_assist.journal import Detail, Kind, Origin, Standing
+from dealer_assist.journal import Detail, Handover, Kind, Origin, Standing
 from dealer_assist.pit._entries import Entries
 from dealer_assist.shoelog import parse_command
 
@@ -32,12 +32,18 @@ class Reader(Protocol):
 _DEALERS_OWN = ("no-read", "refused")  # warnings that the pit needn't hear of
 
 
-def take(entries: Entries, origin: Origin, reading: Reading, withheld: dict[int, int]) -> None:
+def take(
+    entries: Entries,
+    origin: Origin,
+    reading: Reading,
+    withheld: dict[int, int],
+    handover: Handover | None,
+) -> None:
     """Enters a reading. `withheld` has the serial of each card whose value is still to come."""
     standing = entries.standing
     match reading.kind:
         case "card" | "resent" if reading.kind == "card" or reading.text != standing.last_read:
-            entries.command(origin, commands.Draw((reading.text,)))
+            entries.command(origin, commands.Draw((reading.text,)), Detail(handover=handover))
             if reading.ref is not None:
                 withheld[reading.ref] = entries.standing.game.serial
         case "repeat" | "resent":

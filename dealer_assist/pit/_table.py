@@ -56,7 +56,7 @@ class RunningTable:
         return self._standing
 
     def watched_by(self, caller: Caller) -> AbstractContextManager[None]:
-        """Lasts for as long as someone who may deal has this table on their screen."""
+        """Lasts for as long as someone has this table's console open."""
         return self._consoles.opened_by(caller.name, self._standing.game)
 
     def send(self, command: Command, request: Request) -> Snapshot:
@@ -198,7 +198,8 @@ class RunningTable:
         entries = Entries(self._standing, self._payout_alert)
         pictures = []
         for time_ms, reading in self._unsaved:
-            take(entries, Origin(time_ms, "reader", "reader"), reading, self._withheld)
+            handover = self._consoles.handover_by_reader(entries.standing.game)
+            take(entries, Origin(time_ms, "reader", "reader"), reading, self._withheld, handover)
             if reading.picture and reading.kind == "card":
                 pictures.append((entries.standing.game.serial, reading.picture))
         self._save(entries)

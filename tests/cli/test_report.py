@@ -14,10 +14,11 @@ DAY = "2026-05-28"  # of the clock's first reading, which is 22:26 in Rome
 def data(tmp_path):
     """The folder of a pit that is still running."""
     with open_pit(tmp_path, clock := Clock(), timezone="Europe/Rome", currency="EUR") as pit:
-        table = pit.tables["1"]
-        send(table, "relief", "bet 1 1250.50", "card 2S KD", "next", by=Caller("[b]Zoë", "dealer"))
+        table, dealer = pit.tables["1"], Caller("[b]Zoë", "dealer")
+        send(table, "relief", "bet 1 1250.50", "card 2S KD", "next", by=dealer)
         clock.now_ms += 8 * 3_600_000  # 06:26 there, and 04:26 in UTC
-        send(table, "bet 1 ?", "card KS 2D", "next", "adjust 1 1 50 because paid short")
+        send(table, "bet 1 ?", "card KS 2D", "next", by=dealer)
+        send(table, "adjust 1 1 50 because paid short")
         yield tmp_path
 
 

@@ -59,10 +59,11 @@ def test_a_sound_journal_passes_beside_its_server_and_prints_each_head(folder):
         first, second = (table.standing for table in pit.tables.values())
     assert result.exit_code == 0
     one, two, desk = result.stdout.splitlines()
-    assert one == f"{first.hash}  table 1, record 305, {as_time(first.time_ms):%Y-%m-%dT%H:%M:%SZ}"
-    assert two.startswith(f"{second.hash}  table 2, record 3, ")
+    # Each table has bets down, so the restart has added a call to check the felt.
+    assert one == f"{first.hash}  table 1, record 306, {as_time(first.time_ms):%Y-%m-%dT%H:%M:%SZ}"
+    assert two.startswith(f"{second.hash}  table 2, record 4, ")
     assert "  _pit-" in desk
-    assert result.stderr.startswith("Verified 309 records and 152 rounds.")
+    assert result.stderr.startswith("Verified 311 records and 152 rounds.")
 
 
 @pytest.mark.parametrize(

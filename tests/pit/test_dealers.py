@@ -80,3 +80,20 @@ def test_closing_clears_the_table_so_that_stray_reads_settle_nothing(pit, table)
     state = state_of(pit)
     assert (state["round"], state["held"]) == (None, 3)
     assert (state["screen"]["open"], state["screen"]["dealer"]) == (False, "")
+
+
+def test_a_dealer_who_presses_no_key_still_deals_in_their_own_name(pit, table):
+    send(table, "rules standard auto_next=true")
+    with table.watched_by(DEALER), table.watched_by(SUPERVISOR):
+        send(table, "bet 1 25", by=DEALER)
+        read(table)
+    with table.watched_by(SECOND):
+        read(table)
+    assert filed_under(pit) == [DEALER.name, SECOND.name]
+
+
+def test_watching_a_table_that_a_program_deals_changes_nothing(pit, table):
+    send(table, "bet 1 25", by=PROGRAM)
+    with table.watched_by(SUPERVISOR):
+        read(table)
+    assert filed_under(pit) == [PROGRAM.name]

@@ -95,6 +95,8 @@ def _audit(api, folder, night):
     while page := api.get(f"/api/v1/tables/1/rounds?before={_oldest(recorded)}")["rounds"]:
         recorded += page
     night.rounds = len(expected)
+    for round in recorded:
+        del round["in_doubt"]  # which a replay doesn't give
     if recorded[::-1] != msgspec.json.decode(msgspec.json.encode(expected)):
         night.wrong.append("the recorded rounds aren't those that were acknowledged")
     verified = subprocess.run(

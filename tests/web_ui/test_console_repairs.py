@@ -331,6 +331,13 @@ def test_a_dealer_who_signs_in_at_an_open_table_takes_it_over(console):
     assert console.text(".who") == "Dealer 1"
 
 
+def test_one_who_deals_on_without_taking_over_has_the_round_in_their_own_name(console):
+    send(console.pit.table("1"), "relief")
+    console.draw("KS 3H QD 9C")
+    console.keys("E")
+    assert console.pit.table("1").standing.game.last.dealer == "Dealer 1"
+
+
 def test_a_twin_is_put_back_and_the_table_is_handed_over_and_closed(page, tmp_path):
     with at_a_table(page, tmp_path, "standard burn_relief=1", repeat_ms=10_000) as console:
         console.keys("E 110E 220E")

@@ -17,7 +17,7 @@ export const isLegal = (word) => state.screen.legal.includes(word);
 /** Calls `listener(before)` whenever `state` has changed. */
 export function watch(listener) {
   changed = listener;
-  follow(`/api/v1/events?table=${facts.table}`, {
+  follow(`/api/v1/events?table=${facts.table}&console`, {
     // The answer to a key may overtake the stream. After a break, whatever comes is the truth.
     state: (next) => (!state || isDead() || next.seq >= state.seq) && become(next),
   });
