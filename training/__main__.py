@@ -37,7 +37,12 @@ SHARDS = {"finder": 60, "reader": 280, "alarms": 10}
     "--only", type=click.Choice(["finder", "reader"]), help="The reader needs WORK's finder."
 )
 @click.option("--effort", default=1.0, help="Multiplies the scenes and the steps.")
-def main(work: Path, seed: int, only: str | None, effort: float) -> None:
+@click.option(
+    "--start",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Go on from the finder.onnx and reader.onnx in this folder.",
+)
+def main(work: Path, seed: int, only: str | None, effort: float, start: Path | None) -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     # More threads would change the order of sums, and so the result.
     torch.set_num_threads(1)
@@ -54,12 +59,12 @@ def main(work: Path, seed: int, only: str | None, effort: float) -> None:
         return scenes
 
     if only != "reader":
-        finder = Pupil(FINDER, effort, seed, work)
+        finder = Pupil(FINDER, effort, seed, work, start)
         finder.study(rendered("finder", FINDER.render), _finding.END)
         finder.export(work)
         finder.export(MODELS)
     if only != "finder":
-        reader = Pupil(READER, effort, seed, work)
+        reader = Pupil(READER, effort, seed, work, start)
         close_ups = rendered("reader", READER.render)
         reader.study(close_ups, _reading.ALARMS_FROM)
         reader.export(work)

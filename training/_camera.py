@@ -8,6 +8,14 @@ import numpy as np
 from firmware_bridge.camera._picture import Picture
 from training._chance import Chance
 
+# The blue, green and red of lamps, and of white balances that are far out.
+LAMPS = (
+    *((1, 0.05, 0.02), (1, 0.3, 0.1), (1, 0.6, 0.15), (1, 1, 0.2)),  # blue to cyan
+    *((0.05, 1, 0.05), (0.35, 1, 0.35)),  # green
+    *((0.03, 0.6, 1), (0.3, 0.65, 1), (0.1, 0.3, 1)),  # amber to red
+    (1, 0.3, 0.8),  # violet
+)
+
 
 def photograph(chance: Chance, scene: Picture, rank_height: float) -> Picture:
     """Blur goes by `rank_height`, so that most ranks stay legible and some only just."""
@@ -46,10 +54,30 @@ def _light(chance: Chance, scene: Picture) -> Picture:
         scene += (265 - scene) * veil[..., None]
     exposure = chance.scale(*chance.choices(((0.2, 0.7), (0.7, 1.15), (1.15, 1.6)), (5, 12, 3))[0])
     exposure = min(exposure, 1) if glare else exposure  # both together would leave no ink
-    cast = np.exp(chance.arrays.normal(0, chance.choice((0.03, 0.08, 0.18)), 3))
+    if chance.happens(0.24):
+        return cv2.transform(scene, _coloured_lamp(chance, overexposed=not glare))
+    cast = np.exp(chance.arrays.normal(0, chance.choice((0.03, 0.08, 0.18, 0.3)), 3))
     saturation = chance.uniform(0.55, 1.2)
     mix = np.eye(3) * saturation + (1 - saturation) / 3
     return cv2.transform(scene, mix * cast[:, None] * exposure)
+
+
+def _coloured_lamp(chance: Chance, *, overexposed: bool) -> Picture:
+    """How much each channel of the camera takes of the scene's blue, green and red."""
+    lamp = np.array(chance.choice(LAMPS)) * np.exp(chance.arrays.normal(0, 0.3, 3))
+    # A channel also takes some of its neighbours' light, and so shows what they show.
+    spill = chance.uniform(0, 0.4)
+    mix = np.array([[1, spill, spill**3], [spill, 1, spill], [spill**3, spill, 1]]) * lamp
+    # A camera exposes for the whole picture, which often fills the lamp's own channel.
+    exposure = chance.scale(0.5, 2.8 if overexposed else 1) / mix.sum(axis=1).max()
+    haze = 255 * chance.uniform(0, chance.choice((0.05, 0.4))) * mix.sum(axis=1) / mix.sum(1).max()
+    return np.column_stack([mix * exposure, haze * overexposed])
+
+
+def monochrome(chance: Chance, picture: Picture) -> Picture:
+    """As a camera without colour sees it, whichever colours it is most sensitive to."""
+    shares = chance.arrays.dirichlet((1, 2, 1))
+    return cv2.transform(picture, np.tile(shares, (3, 1)))
 
 
 def _patches(chance: Chance, size: tuple[int, int], across: int) -> Picture:

@@ -17,6 +17,7 @@ from training._signs import emblem, suit_sign
 HEIGHT = 320
 # Other countries' ranks are indices that must not be named.
 FOREIGN_RANKS = ("B", "D", "V", "R", "C", "1", "11", "12", "13", "E", "H", "M", "P", "F")
+_ALIKE = "4A"  # printed twice as often, as tilt or a mirror makes one look like the other
 # The pips of the upper half and the middle row, in parts of the field. The rest mirror them.
 _SIDES, _SECOND = [(0, 0), (1, 0)], [(0, 1 / 3), (1, 1 / 3)]
 _WAIST, _CENTRE = [(0, 0.5), (1, 0.5)], [(0.5, 0.5)]
@@ -67,7 +68,7 @@ def any_card(chance: Chance, art: Artwork) -> Card:
     printer = _Printer(chance, art, suit)
     if kind < 0.1:
         return printer.joker()
-    return printer.card(chance.choice(FOREIGN_RANKS if kind < 0.125 else RANKS))
+    return printer.card(chance.choice(FOREIGN_RANKS if kind < 0.125 else RANKS + _ALIKE))
 
 
 def _borrowed(chance: Chance, pictures: list[Picture]) -> Card:

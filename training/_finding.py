@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterator
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._colour import grey
 from firmware_bridge.camera.recognition._networks import (
     CELL,
     LARGEST,
@@ -19,6 +21,7 @@ from firmware_bridge.camera.recognition._networks import (
 from firmware_bridge.camera.recognition._pose import Pose
 from training import _tables
 from training._artwork import Artwork
+from training._camera import monochrome
 from training._cards import HEIGHT, any_card
 from training._chance import Chance
 from training._fitting import Lesson, convolutions
@@ -53,12 +56,12 @@ def _render(chance: Chance, art: Artwork, count: int) -> Iterator[Shot]:
             scene.lay(card, spots[0], at)
             if chance.happens(0.15):
                 scene.obstruct(at)
-        yield scene.shoot(usual / 2, edge_near=at if chance.happens(0.1) else None)
+        yield scene.shoot(usual / 2, edge_near=at if chance.happens(0.2) else None)
 
 
 def _example(chance: Chance, shot: Shot) -> tuple[Picture, Picture]:
     """The target's planes: score, whether the score counts, then the network's other five."""
-    quarters = chance.randrange(4)
+    quarters, mirrored = chance.randrange(4), chance.happens(0.1)
     rows, columns = np.mgrid[: SIDE // CELL, : SIDE // CELL]
     target = np.zeros((7, *rows.shape), np.float32)
     target[1] = 1
@@ -67,6 +70,8 @@ def _example(chance: Chance, shot: Shot) -> tuple[Picture, Picture]:
         hidden = max(mark.rank_hidden, mark.suit_hidden)
         if mark.rank_hidden + mark.suit_hidden > 1.4 or not SMALLEST * 0.7 < size < LARGEST * 1.6:
             continue
+        if mirrored:
+            x, angle = SIDE - 1 - x, -angle
         for _ in range(quarters):
             x, y, angle = y, SIDE - 1 - x, angle - math.pi / 2
         right, down = x / CELL - columns, y / CELL - rows
@@ -77,13 +82,23 @@ def _example(chance: Chance, shot: Shot) -> tuple[Picture, Picture]:
         nearest = score > np.maximum(target[0], 0.01)
         planes = score, 1, right, down, math.log(size / USUAL), math.sin(angle), math.cos(angle)
         target[:, nearest] = np.array(np.broadcast_arrays(*planes))[:, nearest]
-    return finder_input(np.rot90(shot.picture(), quarters)), target
+    picture = monochrome(chance, shot.picture()) if chance.happens(0.2) else shot.picture()
+    if chance.happens(0.25):  # faint print, as when some channels are full and show nothing
+        picture = cv2.convertScaleAbs(picture, None, *_faded(chance))
+    if mirrored:
+        picture = cv2.flip(picture, 1)
+    return finder_input(np.ascontiguousarray(np.rot90(grey(picture), quarters))), target
 
 
-def _network() -> nn.Module:
+def _faded(chance: Chance) -> tuple[float, float]:
+    contrast = chance.uniform(0.35, 0.8)
+    return contrast, 255 * (1 - contrast) * chance.random()
+
+
+def _network() -> nn.Sequential:
     head = nn.Conv2d(40, 6, 1)
     head.bias.data[0] = -4  # nearly every cell is empty
-    body = convolutions((24, 6, 4), (40, 3, 2), (40, 3, 1), (40, 3, 1), (40, 3, 1))
+    body = convolutions(1, (24, 6, 4), (40, 3, 2), (40, 3, 1), (40, 3, 1), (40, 3, 1))
     return nn.Sequential(*body, head)
 
 

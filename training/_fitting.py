@@ -14,9 +14,11 @@ from firmware_bridge.camera._picture import Picture
 from firmware_bridge.camera.recognition._pose import CROP_HEIGHT, CROP_WIDTH
 from training._artwork import Artwork
 from training._chance import Chance
+from training._inheriting import inherit
 
 Rendered = TypeVar("Rendered")
 CHECKPOINT_STEPS = 250
+GENTLER = 0.3  # the part of the learning rate for a network that has learnt already
 
 log = logging.getLogger(__name__)
 
@@ -26,15 +28,15 @@ class Lesson(Generic[Rendered]):
     name: str
     render: Callable[[Chance, Artwork, int], Iterator[Rendered]]  # slow, so done once
     example: Callable[[Chance, Rendered], tuple[Picture, Picture]]  # a fresh input and target
-    network: Callable[[], nn.Module]
+    network: Callable[[], nn.Sequential]
     loss: Callable[[Tensor, Tensor], Tensor]
     batch: int
     pace: dict[int, float]  # the part of the full learning rate at some steps; linear between
 
 
-def convolutions(*layers: tuple[int, int, int]) -> Iterator[nn.Module]:
-    """Each layer is its channels, kernel size and stride."""
-    before = 3
+def convolutions(planes: int, *layers: tuple[int, int, int]) -> Iterator[nn.Module]:
+    """For an input of so many planes. Each layer is its channels, kernel size and stride."""
+    before = planes
     for channels, kernel, stride in layers:
         yield nn.Conv2d(before, channels, kernel, stride, (kernel - 1) // 2, bias=False)
         yield nn.BatchNorm2d(channels)
@@ -45,7 +47,11 @@ def convolutions(*layers: tuple[int, int, int]) -> Iterator[nn.Module]:
 class Pupil(Generic[Rendered]):
     """A network in training. Made again after a stop, it goes on to the very same result."""
 
-    def __init__(self, lesson: Lesson[Rendered], effort: float, seed: int, work: Path) -> None:
+    def __init__(
+        self, lesson: Lesson[Rendered], effort: float, seed: int, work: Path, start: Path | None
+    ) -> None:
+        """`start` is a folder of exported networks to go on from, instead of from nothing."""
+        self._start = start and start / f"{lesson.name}.onnx"
         self._lesson, self._effort, self._seed = lesson, effort, seed
         self._checkpoint = work / f"{lesson.name}-seed{seed}-effort{effort:g}.pt"
         torch.manual_seed(seed)
@@ -64,6 +70,8 @@ class Pupil(Generic[Rendered]):
     def study(self, rendered: Sequence[Rendered], until: int) -> None:
         """Trains up to a step of the lesson's `pace`."""
         last, losses = round(self._effort * until), []
+        if self._start and not self._step:
+            inherit(self._network, self._start, self._batch(rendered)[0])
         while self._step < last:
             self._step += 1
             losses.append(self._learn(rendered))
@@ -77,23 +85,28 @@ class Pupil(Generic[Rendered]):
     def export(self, folder: Path) -> None:
         torch.onnx.export(
             self._network,
-            (torch.zeros(1, 3, CROP_HEIGHT, CROP_WIDTH),),
+            (torch.zeros(1, self._network[0].in_channels, CROP_HEIGHT, CROP_WIDTH),),
             folder / f"{self._lesson.name}.onnx",
             input_names=["picture"],
             opset_version=13,
             dynamo=False,
         )
 
-    def _learn(self, rendered: Sequence[Rendered]) -> float:
+    def _batch(self, rendered: Sequence[Rendered]) -> tuple[Tensor, Tensor]:
         lesson = self._lesson
         chance = Chance(f"{self._seed} {lesson.name} step {self._step}")
         examples = [lesson.example(chance, one) for one in chance.choices(rendered, k=lesson.batch)]
         inputs, targets = (torch.from_numpy(np.stack(side)) for side in zip(*examples, strict=True))
-        outputs = self._network(inputs.contiguous(memory_format=torch.channels_last))
-        loss = lesson.loss(outputs, targets)
+        return inputs.contiguous(memory_format=torch.channels_last), targets
+
+    def _learn(self, rendered: Sequence[Rendered]) -> float:
+        lesson = self._lesson
+        inputs, targets = self._batch(rendered)
+        loss = lesson.loss(self._network(inputs), targets)
         self._network.zero_grad()
         loss.backward()
         pace = float(np.interp(self._step / self._effort, *zip(*lesson.pace.items(), strict=True)))
+        pace *= GENTLER if self._start else 1
         for optimiser in self._optimisers:
             optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * pace
             optimiser.step()

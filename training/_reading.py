@@ -20,7 +20,7 @@ from firmware_bridge.camera.recognition._networks import (
 from firmware_bridge.camera.recognition._pose import CROP_HEIGHT, CROP_WIDTH, Pose, straighten
 from training import _tables
 from training._artwork import Artwork
-from training._camera import streak
+from training._camera import monochrome, streak
 from training._cards import HEIGHT, Card, any_card
 from training._chance import Chance
 from training._fitting import Lesson, convolutions
@@ -86,10 +86,24 @@ def _example(chance: Chance, close_up: CloseUp) -> tuple[Picture, Picture]:
         picture = cv2.filter2D(picture, -1, streak(chance, smear * close_up.pose.size / 2))
     if mark and close_up.pose.size > 26 and chance.happens(0.15):
         mark = _finger(chance, picture, mark)
-    target = (
-        (*_answer(mark, smear), *pose.move_to(mark.pose)) if mark else (NO_INDEX, 0, 0, 0, 0, 0)
+    target = np.array(
+        (*_answer(mark, smear), *pose.move_to(mark.pose)) if mark else (NO_INDEX, 0, 0, 0, 0, 0),
+        np.float32,
     )
-    return reader_input(straighten(picture, pose)), np.array(target, np.float32)
+    crop = straighten(picture, pose)
+    if chance.happens(0.15):
+        crop = monochrome(chance, crop)
+    if chance.happens(0.15):
+        crop, target = cv2.flip(crop, 1), _mirrored(target)
+    return reader_input(crop), target
+
+
+def _mirrored(target: Picture) -> Picture:
+    """In a mirror a 2 is much like a 5, so only a rank that stays itself there may be named."""
+    rank, suit, right, down, growth, turn = target
+    if rank < ILLEGIBLE and RANKS[int(rank)] not in "A8Q":
+        rank = ILLEGIBLE
+    return np.array((rank, suit, -right, down, growth, -turn), np.float32)
 
 
 def _finger(chance: Chance, picture: Picture, mark: Mark) -> Mark:
@@ -124,9 +138,9 @@ def _answer(mark: Mark, smear: float) -> tuple[int, int]:
     return RANKS.index(mark.rank), suit
 
 
-def _network() -> nn.Module:
+def _network() -> nn.Sequential:
     return nn.Sequential(
-        *convolutions((32, 4, 2), (48, 3, 2), (48, 3, 1), (80, 3, 2), (80, 3, 1), (32, 1, 1)),
+        *convolutions(3, (32, 4, 2), (48, 3, 2), (48, 3, 1), (80, 3, 2), (80, 3, 1), (32, 1, 1)),
         nn.Flatten(),
         nn.Linear(32 * (CROP_WIDTH // 8) * (CROP_HEIGHT // 8), 160, bias=False),
         nn.BatchNorm1d(160),

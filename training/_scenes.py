@@ -70,7 +70,7 @@ class Scene:
         """With `edge_near`, the picture ends close to that place."""
         picture = photograph(self._chance, self._picture, rank_height)
         if edge_near:
-            for _ in range(self._chance.randint(1, 2)):
+            for _ in range(self._chance.choice((1, 1, 2, 2, 4))):
                 self._cut_off(picture, edge_near)
         return Shot(compress(self._chance, picture), list(self._marks()))
 
@@ -85,7 +85,7 @@ class Scene:
 
     def _view(self, spot: Pose, at: Pose) -> Picture:
         chance = self._chance
-        tilt = chance.uniform(0, chance.choice((0.3, 0.7, 1.1)))
+        tilt = chance.uniform(*chance.choice(((0, 0.3), (0, 0.7), (0, 1.1), (0.6, 1.1))))
         axis = chance.angle()
         lean = np.diag([math.cos(tilt) ** -0.5, math.cos(tilt) ** 0.5, 1])
         lean[2, 1] = math.sin(tilt) / chance.uniform(700, 2500)

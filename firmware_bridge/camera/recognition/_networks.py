@@ -8,8 +8,10 @@ import cv2
 import numpy as np
 
 from firmware_bridge._reading import ReaderError
-from firmware_bridge.camera._picture import BEYOND, Picture
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._colour import in_white_light
 from firmware_bridge.camera.recognition._pose import Pose, straighten
+from firmware_bridge.camera.recognition._pyramid import pyramid
 
 MODELS = Path(__file__).parent
 RANKS, SUITS = "A23456789TJQK", "CDHS"
@@ -21,12 +23,12 @@ SMALLEST, USUAL, LARGEST = 10, 18, 30  # the sizes of index that the finder know
 _BRIGHTNESS = (np.log(np.arange(256) + 16) - 4.7).astype(np.float32)
 
 
-def finder_input(picture: Picture) -> Picture:
-    return np.stack([cv2.LUT(plane, _BRIGHTNESS) for plane in cv2.split(picture)])
+def finder_input(grey_picture: Picture) -> Picture:
+    return cv2.LUT(grey_picture, _BRIGHTNESS)[None]
 
 
 def reader_input(crop: Picture) -> Picture:
-    planes = crop.transpose(2, 0, 1).astype(np.float32, order="C")
+    planes = in_white_light(crop)
     planes -= planes.mean()
     planes /= planes.std() + 2
     return planes
@@ -47,7 +49,7 @@ class Finder:
 
     def find(self, picture: Picture, zoom: float, least_score: float) -> list[tuple[float, Pose]]:
         """Likely indices with their scores, of any size from `SMALLEST / zoom` up."""
-        sheet, levels = _pyramid(picture, zoom)
+        sheet, levels = pyramid(picture, zoom, 1.5 * SMALLEST)
         self._net.setInput(finder_input(sheet)[None])
         logits, *shape = self._net.forward()[0]
         peaks = logits >= cv2.dilate(logits, np.ones((3, 3), np.uint8))
@@ -68,41 +70,6 @@ class Finder:
         return found
 
 
-def _pyramid(picture: Picture, zoom: float) -> tuple[Picture, list[tuple[int, int, int, int]]]:
-    """Ever smaller copies on one sheet, and the box of each.
-
-    One sheet, because OpenCV plans the network afresh whenever its input changes shape.
-    """
-    copies = []
-    while min(picture.shape[:2]) * zoom >= 1.5 * SMALLEST:
-        picture = _zoomed(picture, zoom)
-        copies.append(picture)
-        zoom = 0.42
-    boxes, left, top = [], 0, 0
-    for n, copy in enumerate(copies):
-        height, width = copy.shape[:2]
-        boxes.append((left, top, width, height))
-        # The small copies line up along a short side of the large one, which wastes least.
-        if (width >= height) == (n == 0):
-            left += width + CELL
-        else:
-            top += height + CELL
-    width = max((x + across for x, _, across, _ in boxes), default=0) + CELL
-    height = max((y + tall for _, y, _, tall in boxes), default=0) + CELL
-    sheet = np.full((height, width, 3), BEYOND[0], np.uint8)
-    for (x, y, across, tall), copy in zip(boxes, copies, strict=True):
-        sheet[y : y + tall, x : x + across] = copy
-    return sheet, boxes
-
-
-def _zoomed(picture: Picture, zoom: float) -> Picture:
-    size = round(picture.shape[1] * zoom), round(picture.shape[0] * zoom)
-    while zoom <= 0.6:  # exact halving is by far the fastest way to average
-        picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        zoom *= 2
-    return cv2.resize(picture, size)
-
-
 class Look(NamedTuple):
     """What the reader makes of one crop."""
 
@@ -115,8 +82,8 @@ class IndexReader:
     def __init__(self, folder: Path = MODELS) -> None:
         self._net = _load(folder / "reader.onnx")
 
-    def look(self, picture: Picture, pose: Pose) -> Look:
-        self._net.setInput(reader_input(straighten(picture, pose))[None])
+    def look(self, picture: Picture, pose: Pose, slant: float = 0) -> Look:
+        self._net.setInput(reader_input(straighten(picture, pose, slant))[None])
         ranks, suits, move = np.split(self._net.forward()[0], (NO_INDEX + 1, -4))
         return Look(_softmax(ranks), _softmax(suits), pose.moved(*move.clip(-1, 1).tolist()))
 

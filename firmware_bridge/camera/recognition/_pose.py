@@ -41,16 +41,20 @@ class Pose(NamedTuple):
         return *self.offset(other.x, other.y), math.log(other.size / self.size), turn
 
 
-def straighten(picture: Picture, pose: Pose) -> Picture:
-    """The index upright, at the size that the reading network takes."""
+def straighten(picture: Picture, pose: Pose, slant: float = 0) -> Picture:
+    """The index upright, at the size that the reading network takes.
+
+    `slant` is how far its level strokes fall for each step to the right, as on a tilted card.
+    """
     # Warping doesn't average, so a large index is cut out large and then reduced.
     fine = min(math.ceil(pose.size / CROP_INDEX / 1.25), 6)
     width, height, index = CROP_WIDTH * fine, CROP_HEIGHT * fine, CROP_INDEX * fine
     cos, sin = (turn(pose.angle) * pose.size / index for turn in (math.cos, math.sin))
-    x, y = pose.place((1 - width) / 2 / index, (1 - height) / 2 / index)
+    left, top = (1 - width) / 2 / index, (1 - height) / 2 / index
+    x, y = pose.place(left, top + slant * left)
     crop = cv2.warpAffine(
         picture,
-        np.array([[cos, -sin, x], [sin, cos, y]]),
+        np.array([[cos - slant * sin, -sin, x], [sin + slant * cos, cos, y]]),
         (width, height),
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderValue=BEYOND,

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -22,9 +21,13 @@ UNREAD = "??"
 SURE_RANK = 0.95
 SURE_SUIT = 0.9
 SURE_INDEX = 0.9
+_FAINT = 0.1  # the least score of the finder's that is ever worth a look
 _PLAIN_INDEX = 0.5  # the finder's score, below which an unread one is more likely clutter
 # Moves for `Pose.moved`. A reading that a slight shift changes is not to be trusted.
-_NUDGES = ((0.04, 0, 0.08, 0.06), (-0.04, 0, -0.08, -0.06))
+# Neither makes the index smaller in its crop, which would close the gap of a heavy 5.
+_NUDGES = ((0.04, 0, 0, 0.06), (-0.04, 0, -0.08, -0.06))
+_SLANTS = (-0.45, 0.45)  # as on a card that is tilted by 50°, one way or the other
+_MAY_BE_FOUR = 0.1
 
 
 class Sighting(NamedTuple):
@@ -66,28 +69,39 @@ class Recognizer:
         `zoom` is the scale at which the quick look searches, if not its own choice. It finds
         indices of 10 / `zoom` pixels and taller, and always reads them from the full picture.
         """
-        longest = max(*picture.shape[:2], 1)
-        if thorough:
-            zoom = min(1280 / longest, 1.5)
-            found = [f for z in (zoom, zoom * 0.65) for f in self._finder.find(picture, z, 0.2)]
-        else:
-            zoom = zoom or min(640 / longest, max(400 / longest, 0.5), 1)
-            found = self._finder.find(picture, zoom, 0.3)
         sightings: list[Sighting] = []
-        places = (place for place in sorted(found, reverse=True) if not is_known(place[1]))
-        for score, pose in islice(places, 400 if thorough else 24):
-            if any(_same_index(pose, known.pose) for known in sightings):
+        patience = 300 if thorough else 16  # for places that turn out to hold no index
+        for score, pose in self._places(picture, thorough, zoom):
+            if is_known(pose) or any(_same_index(pose, seen.pose) for seen in sightings):
                 continue
             sighting = self._read(picture, pose, thorough)
             if not sighting or (sighting.code == UNREAD and score < _PLAIN_INDEX):
-                continue
-            if not any(_same_index(sighting.pose, known.pose) for known in sightings):
+                patience -= 1
+                if not patience:
+                    break
+            elif not any(_same_index(sighting.pose, seen.pose) for seen in sightings):
                 sightings.append(sighting)
         return sightings
 
     def read(self, picture: Picture, pose: Pose) -> Sighting | None:
         """The index that lies at about a known place, if one does. Nothing is searched for."""
         return self._read(picture, pose, thorough=False)
+
+    def _places(
+        self, picture: Picture, thorough: bool, zoom: float | None
+    ) -> list[tuple[float, Pose]]:
+        """Where an index may lie, with the finder's score, the likeliest first."""
+        longest = max(*picture.shape[:2], 1)
+        if thorough:
+            zooms = [min(1280 / longest, 1.5) * part for part in (1, 0.65)]
+        else:
+            zooms = [zoom or min(640 / longest, max(400 / longest, 0.5), 1)]
+        found = [place for zoom in zooms for place in self._finder.find(picture, zoom, _FAINT)]
+        # An index that fills the picture, as inside a shoe, has no card around it to help the
+        # finder. Few places are so large, so even the faint ones can be read.
+        large, least = min(picture.shape[:2]) / 3, 0.2 if thorough else 0.3
+        likely = [(score, pose) for score, pose in found if score > least or pose.size > large]
+        return sorted(likely, reverse=True)
 
     def _read(self, picture: Picture, pose: Pose, thorough: bool) -> Sighting | None:
         first = self._reader.look(picture, pose)
@@ -98,21 +112,24 @@ class Recognizer:
             return None
         sighting = self._judge([centred, first])
         if thorough or not sighting or "?" in sighting.code:
-            nudged = [self._reader.look(picture, centred.pose.moved(*nudge)) for nudge in _NUDGES]
-            sighting = self._judge([centred, *nudged])
-        if sighting and sighting.guess[0] == "A" and self._may_be_another(picture, sighting.pose):
+            settled = self._reader.look(picture, centred.pose)
+            nudged = [self._reader.look(picture, settled.pose.moved(*nudge)) for nudge in _NUDGES]
+            sighting = self._judge([settled, *nudged])
+        return self._ace_or_four(picture, sighting) if sighting else None
+
+    def _ace_or_four(self, picture: Picture, sighting: Sighting) -> Sighting:
+        """Tilt can slant a 4 into an A. Slanted back, it is a 4 again, while an A stays an A."""
+        rank = sighting.guess[0]
+        if rank != "A" and (rank != "4" or sighting.code != UNREAD):
+            return sighting
+        looks = (self._reader.look(picture, sighting.pose, slant) for slant in _SLANTS)
+        four = max(float(look.ranks[RANKS.index("4")]) for look in looks)
+        if sighting.code == UNREAD and sighting.rank_confidence > 0.4 and four >= self._sure_rank:
+            code = "4" + sighting.guess[1]
+            return sighting._replace(code=code, guess=code, rank_confidence=four)
+        if rank == "A" and (four > _MAY_BE_FOUR or _at_edge(picture, sighting.pose)):
             return sighting._replace(code=UNREAD, rank_confidence=0.5)
         return sighting
-
-    def _may_be_another(self, picture: Picture, pose: Pose) -> bool:
-        """The picture's edge can cut a K down to an A, and tilt can slant a 4 into one."""
-        rows, columns = picture.shape[:2]
-        sides = (pose.place(right, -0.25) for right in (-0.18, 0.18))
-        if not all(0 <= x < columns and 0 <= y < rows for x, y in sides):
-            return True
-        # Turned back, it shows as a 4 again.
-        looks = (self._reader.look(picture, pose.moved(0, 0, 0, turn)) for turn in (-0.35, 0.35))
-        return any(look.ranks[RANKS.index("4")] > 0.05 for look in looks)
 
     def _judge(self, looks: Sequence[Look]) -> Sighting | None:
         ranks = np.mean([look.ranks for look in looks], axis=0)
@@ -123,6 +140,13 @@ class Recognizer:
         guess = RANKS[rank] + (SUITS[suit] if suits[suit] >= SURE_SUIT else "?")
         code = guess if ranks[rank] >= self._sure_rank else UNREAD
         return Sighting(code, float(ranks[rank]), float(suits[suit]), *looks[0].pose, guess)
+
+
+def _at_edge(picture: Picture, pose: Pose) -> bool:
+    """Whether the picture's edge may cut the rank, which can leave an A of a K."""
+    rows, columns = picture.shape[:2]
+    sides = (pose.place(right, -0.25) for right in (-0.18, 0.18))
+    return not all(0 <= x < columns and 0 <= y < rows for x, y in sides)
 
 
 def _same_index(one: Pose, other: Pose) -> bool:

@@ -12,6 +12,7 @@ from firmware_bridge.camera.recognition._corners import distinct_cards
 from firmware_bridge.camera.recognition._networks import Finder
 from firmware_bridge.camera.recognition._pose import Pose
 from firmware_bridge.camera.recognition._recognizer import Recognizer, Sighting
+from tests.firmware_bridge.camera.lights import LIGHTS, relit
 
 DECK = [rank + suit for rank in "A23456789TJQK" for suit in "CDHS"]
 FELT = (60, 110, 30)
@@ -102,17 +103,39 @@ def test_a_sighting_says_where_the_index_lies(recognizer):
         pytest.param(lambda p: p // 3 + 170, id="glare"),
         pytest.param(lambda p: (p * (0.5, 0.8, 1)).astype(np.uint8), id="cast"),
         pytest.param(lambda p: cv2.GaussianBlur(p, (0, 0), 1.8), id="blur"),
-        pytest.param(lambda p: cv2.resize(p, None, fx=1, fy=0.75), id="tilt"),
+        pytest.param(lambda p: cv2.resize(p, None, fx=1, fy=0.6), id="tilt"),
     ],
 )
 def test_a_poor_picture_is_still_read(recognizer, spoil):
-    assert read(recognizer, spoil(on_table(card("KH"), 25, felt=(235, 235, 235)))) == ["KH"]
+    assert read(recognizer, spoil(on_table(card("4H"), 25, felt=(235, 235, 235)))) == ["4H"]
 
 
 @pytest.mark.parametrize("degrees", [-60, -25, 25, 60])
 def test_a_tilted_four_is_not_taken_for_an_ace(recognizer, degrees):
     table = on_table(card("4H"), degrees, felt=(235, 235, 235))
-    assert set(read(recognizer, cv2.resize(table, None, fx=1, fy=0.6))) <= {"4H", "??"}
+    assert read(recognizer, cv2.resize(table, None, fx=1, fy=0.6)) in (["4H"], ["??"])
+
+
+@pytest.mark.parametrize("light", LIGHTS)
+def test_the_colour_of_the_light_makes_no_difference(recognizer, light):
+    codes = DECK[::5]
+    pictures = (relit(on_table(card(code), 47 * n), light) for n, code in enumerate(codes))
+    assert [read(recognizer, picture) for picture in pictures] == [[code] for code in codes]
+
+
+@pytest.mark.parametrize("light", LIGHTS)
+def test_one_faint_corner_is_read_through_the_window_of_a_shoe(recognizer, light):
+    for code in ("2C", "7D", "JH", "QS"):
+        faint = cv2.resize(card(code)[:130, :70], None, fx=2.5, fy=2.5) // 2 + 110
+        window = cv2.copyMakeBorder(faint, 14, 14, 14, 14, cv2.BORDER_CONSTANT, value=(15, 15, 15))
+        assert read(recognizer, relit(np.rot90(window), light)) == [code]
+
+
+@pytest.mark.parametrize("thorough", [False, True])
+@pytest.mark.parametrize("rank", "2345679TJK")
+def test_a_rank_that_a_mirror_changes_is_not_named(recognizer, rank, thorough):
+    table = on_table(card(rank + "CDHS"[ord(rank) % 4]), 17 * ord(rank), 0.7, size=(360, 360))
+    assert read(recognizer, cv2.flip(table, 1), thorough=thorough) == ["??"]
 
 
 def test_a_thorough_look_reads_a_small_card(recognizer):
