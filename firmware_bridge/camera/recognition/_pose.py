@@ -47,7 +47,7 @@ def straighten(picture: Picture, pose: Pose, slant: float = 0) -> Picture:
     `slant` is how far its level strokes fall for each step to the right, as on a tilted card.
     """
     # Warping doesn't average, so a large index is cut out large and then reduced.
-    fine = min(math.ceil(pose.size / CROP_INDEX / 1.25), 6)
+    fine = min(math.ceil(pose.size / CROP_INDEX / 1.25), 3)
     width, height, index = CROP_WIDTH * fine, CROP_HEIGHT * fine, CROP_INDEX * fine
     cos, sin = (turn(pose.angle) * pose.size / index for turn in (math.cos, math.sin))
     left, top = (1 - width) / 2 / index, (1 - height) / 2 / index

@@ -10,6 +10,7 @@ from firmware_bridge.camera._picture import Picture
 from firmware_bridge.camera.recognition._networks import (
     NO_INDEX,
     RANKS,
+    SMALLEST,
     SUITS,
     Finder,
     IndexReader,
@@ -22,6 +23,7 @@ SURE_RANK = 0.95
 SURE_SUIT = 0.9
 SURE_INDEX = 0.9
 _FAINT = 0.1  # the least score of the finder's that is ever worth a look
+_LIKELY = 0.3  # below this score, a quick look goes on only while it has found nothing
 _PLAIN_INDEX = 0.5  # the finder's score, below which an unread one is more likely clutter
 # Moves for `Pose.moved`. A reading that a slight shift changes is not to be trusted.
 # Neither makes the index smaller in its crop, which would close the gap of a heavy 5.
@@ -72,7 +74,9 @@ class Recognizer:
         sightings: list[Sighting] = []
         patience = 300 if thorough else 16  # for places that turn out to hold no index
         for score, pose in self._places(picture, thorough, zoom):
-            if is_known(pose) or any(_same_index(pose, seen.pose) for seen in sightings):
+            if score < _LIKELY and sightings and not thorough:
+                break
+            if is_known(pose) or any(_found_again(pose, seen) for seen in sightings):
                 continue
             sighting = self._read(picture, pose, thorough)
             if not sighting or (sighting.code == UNREAD and score < _PLAIN_INDEX):
@@ -99,7 +103,7 @@ class Recognizer:
         found = [place for zoom in zooms for place in self._finder.find(picture, zoom, _FAINT)]
         # An index that fills the picture, as inside a shoe, has no card around it to help the
         # finder. Few places are so large, so even the faint ones can be read.
-        large, least = min(picture.shape[:2]) / 3, 0.2 if thorough else 0.3
+        large, least = min(picture.shape[:2]) / 3, 0.2 if thorough else _LIKELY
         likely = [(score, pose) for score, pose in found if score > least or pose.size > large]
         return sorted(likely, reverse=True)
 
@@ -124,7 +128,8 @@ class Recognizer:
             return sighting
         looks = (self._reader.look(picture, sighting.pose, slant) for slant in _SLANTS)
         four = max(float(look.ranks[RANKS.index("4")]) for look in looks)
-        if sighting.code == UNREAD and sighting.rank_confidence > 0.4 and four >= self._sure_rank:
+        is_plain = sighting.rank_confidence > 0.4 and sighting.suit_confidence >= SURE_SUIT
+        if sighting.code == UNREAD and is_plain and four >= self._sure_rank:
             code = "4" + sighting.guess[1]
             return sighting._replace(code=code, guess=code, rank_confidence=four)
         if rank == "A" and (four > _MAY_BE_FOUR or _at_edge(picture, sighting.pose)):
@@ -138,7 +143,9 @@ class Recognizer:
             return None
         rank, suit = ranks[: len(RANKS)].argmax(), suits.argmax()
         guess = RANKS[rank] + (SUITS[suit] if suits[suit] >= SURE_SUIT else "?")
-        code = guess if ranks[rank] >= self._sure_rank else UNREAD
+        # A few pixels of a court figure can look like a rank, though hardly like a suit as well.
+        is_speck = looks[0].pose.size < SMALLEST and "?" in guess
+        code = guess if ranks[rank] >= self._sure_rank and not is_speck else UNREAD
         return Sighting(code, float(ranks[rank]), float(suits[suit]), *looks[0].pose, guess)
 
 
@@ -147,6 +154,14 @@ def _at_edge(picture: Picture, pose: Pose) -> bool:
     rows, columns = picture.shape[:2]
     sides = (pose.place(right, -0.25) for right in (-0.18, 0.18))
     return not all(0 <= x < columns and 0 <= y < rows for x, y in sides)
+
+
+def _found_again(place: Pose, seen: Sighting) -> bool:
+    """In a smaller copy of the picture, the finder takes an index with the pips by it for one."""
+    is_around = (
+        place.size > 1.5 * seen.size and math.dist(place[:2], seen.pose[:2]) < place.size / 2
+    )
+    return _same_index(place, seen.pose) or (is_around and seen.code != UNREAD)
 
 
 def _same_index(one: Pose, other: Pose) -> bool:
