@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dealer_assist.pit import Caller, TableSettings
+from dealer_assist.shoelog import parse_command
 from tests.support import Clock, open_pit, send, served
 from web_ui import Site, create_app
 
@@ -17,14 +18,17 @@ def pit(tmp_path_factory):
     tables, clock = {id: TableSettings("standard shuffler=continuous") for id in "12"}, Clock()
     folder = tmp_path_factory.mktemp("data")
     with open_pit(folder, clock, tables=tables, timezone="UTC", currency="EUR") as opened:
-        send(opened.tables["1"], "relief", "bet 1 50", by=Caller("<b>A & B", "dealer"))
+        dealer = Caller("<b>A & B", "dealer")
+        send(opened.tables["1"], "relief", "bet 1 50", by=dealer)
         for _ in range(40):
             clock.now_ms += 58_000
-            send(opened.tables["1"], "card KS 2D", "next")
-        send(opened.tables["1"], "card KS", "discard 1", "void because misdeal")
+            send(opened.tables["1"], "card KS 2D", "next", by=dealer)
+        send(opened.tables["1"], "card KS", by=dealer)
+        send(opened.tables["1"], "discard 1", "void because misdeal")
         for stake in ("10", "10", "10", "10", "?"):
             clock.now_ms += DAY_MS
-            send(opened.tables["2"], f"bet 1 {stake}", "card KS 2D", "next")
+            for line in (f"bet 1 {stake}", "card KS 2D", "next"):
+                opened.tables["2"].play_back(parse_command(line))  # under no dealer
         yield opened
 
 
