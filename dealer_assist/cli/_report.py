@@ -137,6 +137,8 @@ def _summary(total: Figures) -> list[str]:
     lines = [f"{name:12} {figure:>{width}}  {parts}" for name, figure, parts in rows]
     if total.sums.unknown_stakes:
         lines.append("Rounds with unknown stakes are in none of the amounts.")
+    if doubted := total.sums.in_doubt:
+        lines.append(f"Rounds in doubt: {doubted}. They are counted as they stand, and may change.")
     return lines
 
 

@@ -136,6 +136,8 @@ def _round_of(change: Change, kind: str) -> int | None:
         return change.adjustment[1].round
     if change.detail.about:
         return None
+    if kind == "unsettled" and change.abandoned:
+        return change.abandoned[0]
     if kind in ("void", "correction") or change.step is None:
         return change.before.game.round.number
     raised = {raised_kind: number for number, raised_kind in change.step.alerts}

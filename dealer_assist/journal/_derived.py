@@ -20,7 +20,7 @@ from dealer_assist.journal._standing import Change, Standing
 
 # The version follows the tables' columns and `Standing`'s fields by itself. Raise this only when
 # the same records would put other values in the same columns.
-_REVISION = 2
+_REVISION = 3
 _CHECKPOINT_EVERY = 256  # records: the most that start-up plays for a table
 _log = logging.getLogger(__name__)
 

@@ -7,9 +7,11 @@ next. An instruction on the console ends in one of three ways:
    war's next card after a surrender, or closes the round. So ordinary play needs no extra key.
 2. The dealer says that it is done. That is asked for where no ordinary step would show it: for a
    difference in mid-round, and for whatever is left of a round that has closed.
-3. Something interrupts it: a repair, a card to spare, or a call to check the felt. Only the dealer
-   knows how far they had got, so the instruction becomes a question. Until that is answered the
-   console gives no other, and so a repair of several steps is asked about once.
+3. Something interrupts it: a repair, a card to spare or too soon, or a call to check the felt. Only
+   the dealer knows how far they had got, so the instruction becomes a question. Until that is
+   answered the console gives no other, and so a repair of several steps is asked about once.
+
+If the following round or the table closes first, the instruction passes to the pit as an alert.
 
 Each wager's instruction is then what is due, less what has been carried out. A ledger is worked
 out from the records like everything else, so it is the same after a restart and at a pit machine.

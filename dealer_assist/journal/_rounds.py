@@ -37,13 +37,11 @@ def live_round(result: RoundResult, *, in_doubt: bool) -> LiveRound:
 
 def derive(db: sqlite3.Connection, change: Change) -> None:
     before = change.before
-    if before.game.phase == "settled":
-        number = before.game.round.number
-        if (in_doubt := change.leaves_in_doubt(number)) != before.in_doubt:
-            db.execute(
-                "UPDATE rounds SET in_doubt = ? WHERE table_id = ? AND number = ?",
-                (in_doubt, before.table, number),
-            )
+    if change.changes_doubt:
+        db.execute(
+            "UPDATE rounds SET in_doubt = ? WHERE table_id = ? AND number = ?",
+            (not before.in_doubt, before.table, before.game.round.number),
+        )
     if change.step is None:
         return
     rounds = {round.number: round for round in (*change.step.closed, change.after.game.round)}

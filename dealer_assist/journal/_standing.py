@@ -42,6 +42,8 @@ ReaderState = Literal["online", "offline", "none"]
 ENDS_SHOE = (commands.Shuffle, commands.SetRules, commands.Close)
 # More than eight decks hold, so any older ones are of a shoe that ended without a `shuffle`.
 _MOST_SECRETS = 500
+# Nobody takes, pays and draws again in less, so a card that comes sooner is a stray or a reread.
+_QUICKEST_PAYOUT_MS = 750
 _NOTHING_DONE = Ledger()
 
 
@@ -145,6 +147,28 @@ class Change(Struct):
         if isinstance(command, commands.Adjust):
             return self.detail.about or self.record.table, command
         return None
+
+    @property
+    def abandoned(self) -> list[int]:
+        """The rounds that this change takes off the console with something still to be settled."""
+        closed = self.step.closed if self.step else []
+        closes_the_table = isinstance(self.command, commands.Close)
+        if not (closed or closes_the_table):
+            return []
+        numbers = [self.before.game.round.number - 1] if self.before.unsettled else []
+        # With auto_next one command may close several rounds, and only the last can stay.
+        numbers += [round.number for round in closed[:-1]]
+        if closed and closes_the_table and not self.after.last_ledger.is_finished(closed[-1]):
+            numbers.append(closed[-1].number)
+        return numbers
+
+    @property
+    def changes_doubt(self) -> bool:
+        """Whether a round that was settled has come into doubt, or out of it."""
+        round = self.before.game.round
+        return (
+            round.phase == "settled" and self.leaves_in_doubt(round.number) != self.before.in_doubt
+        )
 
     def leaves_in_doubt(self, number: int) -> bool:
         return self.after.game.round.number == number and self.after.in_doubt
@@ -289,19 +313,29 @@ def _keep_ledgers(change: Change, step: Step) -> None:
     assert command
     ledger, closes = before.ledger, bool(step.closed)
     if shown := before.instructions:
-        is_a_repair = isinstance(command, commands.Correction | commands.Void)
-        if vouches_for(command, before.game.round, shown, closes=closes):
+        is_the_next_step = vouches_for(command, before.game.round, shown, closes=closes)
+        is_a_repair = isinstance(command, commands.Correction) and not change.keys_an_unread_card
+        if is_the_next_step and _could_have_settled(change, closes=closes):
             ledger = ledger.with_done(shown)
-        else:
-            now = ledger.instructions(step.closed[0]) if closes else after.instructions
-            if (is_a_repair and not change.keys_an_unread_card) or now != shown:
-                ledger = ledger.interrupted(shown)
+        elif is_the_next_step or closes or is_a_repair or after.instructions != shown:
+            ledger = ledger.interrupted(shown)
     after.ledger = _NOTHING_DONE if closes else ledger
     if closes:
         after.last_ledger = ledger if len(step.closed) == 1 else _NOTHING_DONE
         after.unsettled = not after.last_ledger.is_finished(step.closed[-1])
     if isinstance(command, commands.Close):
         after.unsettled = False  # whoever opens the table next has other players
+
+
+def _could_have_settled(change: Change, *, closes: bool) -> bool:
+    """A key is pressed for what is on the screen, but the reader sends whatever passes it."""
+    before, record = change.before, change.record
+    if record.source != "reader":
+        return True
+    if before.unsettled:  # the console was showing an earlier round
+        return False
+    by_auto_next = closes and isinstance(change.command, commands.Draw)
+    return not (by_auto_next and 0 <= record.time_ms - before.time_ms < _QUICKEST_PAYOUT_MS)
 
 
 def _displaced(before: Standing, round: Round) -> tuple[int, ...]:
@@ -324,7 +358,7 @@ def _still_secret(before: Standing, step: Step) -> tuple[int, ...]:
 
 def _still_standing(change: Change, step: Step) -> tuple[Notice, ...]:
     notices = list(change.before.notices)
-    repeats = [it for it in notices if it.kind == "repeat"]
+    repeats = [notice for notice in notices if notice.kind == "repeat"]
     if repeats and change.detail.cause == "repeat":  # the latest one has been put back
         notices.remove(repeats[-1])
     if step.closed:
@@ -332,7 +366,11 @@ def _still_standing(change: Change, step: Step) -> tuple[Notice, ...]:
         # So may a repeat, and with auto_next nobody has had to look at it.
         kinds = ("trouble", "repeat") if isinstance(change.command, commands.Draw) else ("trouble",)
         latest = change.before.last_drawn
-        notices = [it for it in notices if it.kind in kinds and it.serial == latest]
+        notices = [notice for notice in notices if notice.kind in kinds and notice.serial == latest]
+        if change.record.source == "reader" and isinstance(change.command, commands.Draw):
+            # Nobody has checked the felt, and a missing card moves those of later rounds too.
+            earlier = [notice for notice in change.before.troubles if notice.serial != latest]
+            notices = earlier[:1] + notices
     if isinstance(change.command, commands.Draw):
-        notices = [it for it in notices if it.kind != "warning"]
+        notices = [notice for notice in notices if notice.kind != "warning"]
     return tuple(notices)

@@ -40,7 +40,11 @@ class Entries:
         alerts = tuple(dict.fromkeys(self._alerts(origin, command, step, shown)))
         if shown or alerts:
             detail = replace(detail, shown=shown, alerts=alerts)
-        self._add(enter(before, origin, command, step, detail))
+        change = enter(before, origin, command, step, detail)
+        if change.abandoned:  # which only the change can tell, and its record is already sealed
+            detail = replace(detail, alerts=(*alerts, "unsettled"))
+            change = enter(before, origin, command, step, detail)
+        self._add(change)
 
     def note(self, origin: Origin, kind: Kind, text: str = "", detail: Detail = _NO_DETAIL) -> None:
         self._add(note(self.standing, origin, kind, text, detail))

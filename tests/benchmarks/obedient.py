@@ -5,6 +5,8 @@ import os
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from itertools import count
 from pathlib import Path
 
 from tests.benchmarks.year import IN_MEMORY
@@ -13,22 +15,29 @@ from tests.simulation.obedient import obey_the_server
 _ROUNDS_A_SEED = 5_000
 
 
-def main() -> None:
+def _one_seed(seed, rounds):
     logging.disable(logging.ERROR)  # each full disk is meant to be loud
+    with tempfile.TemporaryDirectory(dir=IN_MEMORY) as folder:
+        dealer = obey_the_server(Path(folder), seed, rounds)
+    wrong = [f"seed {seed}, {round}" for round in dealer.wrong]
+    print(f"seed {seed}: {len(wrong)} wrong", file=sys.stderr)
+    return dealer.rig.faults, dealer.answers, dealer.endings, wrong
+
+
+def main() -> None:
     wanted = int(os.environ.get("DEALER_ASSIST_ROUNDS", 100_000))
-    mishaps, answers, wrong = Counter(), Counter(), []
-    for seed, dealt in enumerate(range(0, wanted, _ROUNDS_A_SEED), 1):
-        print(f"seed {seed}, {len(wrong)} wrong so far", end="\r", file=sys.stderr)
-        with tempfile.TemporaryDirectory(dir=IN_MEMORY) as folder:
-            dealer = obey_the_server(Path(folder), seed, min(_ROUNDS_A_SEED, wanted - dealt))
-        mishaps += dealer.rig.faults
-        answers += dealer.answers
-        wrong += [f"seed {seed}, {round}" for round in dealer.wrong]
+    shares = [min(_ROUNDS_A_SEED, wanted - dealt) for dealt in range(0, wanted, _ROUNDS_A_SEED)]
+    with ProcessPoolExecutor() as pool:
+        *tallies, wrongs = zip(*pool.map(_one_seed, count(1), shares), strict=True)
+    mishaps, answers, endings = (sum(tally, Counter()) for tally in tallies)
+    wrong = [round for rounds in wrongs for round in rounds]
     print(f"{wanted:,} rounds, {mishaps.total():,} mishaps, {answers.total():,} questions")
-    for mishap, count in mishaps.most_common():
-        print(f"  {count:9,}  {mishap}")
-    for answer, count in answers.most_common():
-        print(f"  {count:9,}  times the dealer had carried out {answer}")
+    for mishap, times in mishaps.most_common():
+        print(f"  {times:9,}  {mishap}")
+    for answer, times in answers.most_common():
+        print(f"  {times:9,}  times the dealer had carried out {answer}")
+    for ending, times in endings.most_common():
+        print(f"  {times:9,}  rounds: {ending}")
     print(f"rounds with wrong chips: {len(wrong)} (target: none)", *wrong[:10], sep="\n")
 
 

@@ -75,3 +75,14 @@ def test_bad_input_gets_one_line_with_the_remedy(data, calendar, options, remedy
     assert (result.exit_code, result.stdout) == (2, "")
     assert remedy in result.stderr
     assert result.stderr.count("\n") == 1
+
+
+def test_a_round_in_doubt_is_marked_until_it_closes(tmp_path):
+    with open_pit(tmp_path) as pit:
+        send(table := pit.tables["1"], "bet 1 25", "card KS 2D", "card 5H")
+        assert "Rounds in doubt: 1" in run("report", "--data", tmp_path).stdout
+        assert as_json(tmp_path)["tables"][0]["in_doubt"] == 1
+        headings, row = run("report", "--data", tmp_path, "--format", "csv").stdout.splitlines()
+        assert (headings.split(",")[-2:], row[-2:]) == (["head_hash", "in_doubt"], ",1")
+        send(table, "next")
+        assert (as_json(tmp_path)["rounds"], as_json(tmp_path)["in_doubt"]) == (1, 0)

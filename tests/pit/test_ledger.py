@@ -7,6 +7,7 @@ import pytest
 from dealer_assist.game import IllegalError
 from dealer_assist.journal import Detail, Origin, note, round_in_doubt
 from dealer_assist.pit import Request, StaleError, disputes
+from dealer_assist.pit.reports import Selection
 from firmware_bridge import Reading
 from tests.support import DEALER, open_pit, send, state_of
 
@@ -135,7 +136,7 @@ def test_a_void_that_an_older_version_recorded_as_settled_stays_so(table):
 
 
 def doubts(pit):
-    """As the dealer, the players, the list of rounds, a search and the round's page have it."""
+    """As the dealer, the players, the list, a report, a search and the round's page have it."""
     snapshot = pit.hub.snapshot("1")
     with pit.journal.reading() as archive:
         listed = round_in_doubt(archive, "1") == 1
@@ -143,6 +144,7 @@ def doubts(pit):
         state_of(pit)["round"]["in_doubt"],
         not json.loads(snapshot.for_players)["screen"]["felt"]["calls"],
         listed,
+        pit.reports.report(Selection()).total.sums.in_doubt == 1,
         disputes.search(pit, disputes.Query()).rounds[0].in_doubt,
         disputes.dossier(pit, "1", 1).in_doubt,
     }
@@ -163,3 +165,61 @@ def test_so_do_cards_drawn_after_one_may_have_gone_missing(pit, table):
     assert (doubts(pit), asked(pit)) == ({False}, [])
     table.deliver([NOISE])
     assert doubts(pit) == {False}
+
+
+AUTO_NEXT = "rules standard auto_next=true"
+
+
+def cards(*codes):
+    return [Reading("card", code) for code in codes]
+
+
+def unsettled(pit):
+    return [alert.round for alert in pit.desk.alerts() if alert.kind == "unsettled"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ((*SETTLED, "next", "card KS 2H QD 9C", "close"), []),
+        ((*SETTLED, "void because a jam", "card KS 2H QD 9C"), []),
+        ((*SETTLED, "void because a jam", "card KS 2H QD 9C", "next"), [1]),
+        ((*SETTLED, "void because a jam", "close"), [1]),
+        ((*SETTLED, "replace 2 KH because misread", "close"), [1]),
+        ((AUTO_NEXT, "bet 1 25", "card KS 2H QD 9C 5H"), [1]),
+    ],
+)
+def test_the_pit_is_told_of_an_instruction_that_leaves_the_console(pit, table, lines, expected):
+    send(table, *lines)
+    assert unsettled(pit) == expected
+
+
+@pytest.mark.parametrize(("gap_ms", "expected"), [(200, [1, 2, 3]), (3000, [])])
+def test_with_auto_next_a_card_too_soon_for_a_payout_vouches_for_none(tmp_path, gap_ms, expected):
+    now_ms = 1_780_000_000_000
+    with open_pit(tmp_path, lambda: now_ms) as pit:
+        send(table := pit.tables["1"], AUTO_NEXT, *SETTLED)
+        now_ms += gap_ms
+        table.deliver(cards("9C"))
+        assert (asked(pit), to_do(pit)) == (expected, {})
+
+
+def test_with_auto_next_a_difference_is_asked_about_and_not_called_again(pit, table):
+    send(table, AUTO_NEXT, *SETTLED, "replace 2 KH because misread")
+    table.carried_out(Request(DEALER))
+    send(table, "card 5H")
+    assert (asked(pit), to_do(pit)) == ([2], {})
+
+
+def test_a_barcode_vouches_for_no_call_that_an_earlier_round_kept_off_the_console(pit, table):
+    send(table, *SETTLED, "void because a jam")
+    table.deliver([*cards("KS", "2H", "QD", "9C"), Reading("command", "next")])
+    assert (in_front(pit)["number"], asked(pit), unsettled(pit)) == (2, [1, 2, 3], [1])
+
+
+def test_with_auto_next_a_doubt_lasts_until_the_felt_is_checked(pit, table):
+    send(table, AUTO_NEXT, "bet 1 25")
+    table.deliver([*cards("KS"), NOISE, *cards("2H", "QD", "9C")])
+    assert (state_of(pit)["round"]["round"], state_of(pit)["round"]["in_doubt"]) == (2, True)
+    table.felt_checked(Request(DEALER))
+    assert not state_of(pit)["round"]["in_doubt"]

@@ -2,11 +2,14 @@
 
 Cards are drawn when the screen asks for one, and every instruction in colour is carried out when it
 says to settle. Mishaps come at any moment, and between two instructions too. A fault may be noticed
-at once, or only when everything has been paid. The dealer remembers nothing but which instructions
-were in hand when something interrupted them, and uses that only to answer the screen's question.
+at once, when everything has been paid, or never. The dealer remembers nothing but the instructions
+that they have just carried out. They use that to answer the screen's question, and to press Enter,
+as it says to, when the card that they draw next takes none of them away.
 
 So an instruction that is given twice, or never, leaves a player with the wrong chips. The auditor
-at the end of each round knows the rules and the real cards, and nothing of the product.
+at the end of each round knows the rules and the real cards, and nothing of the product. A round
+that closed with a fault in it is the pit's to adjust, from the record: so there the chips must be
+just what the record says, or else the pit must have been told that the round wasn't settled.
 """
 
 from collections import Counter
@@ -66,24 +69,32 @@ class ObedientDealer:
         self.strikes = rig.strikes
         self.rounds, self.wrong, self.answers = 0, [], Counter()
         self.players, self.cards, self.in_hand = {}, [], []
+        self.shoe_ends, self.endings = 0, Counter()
 
     def work(self, rounds):
         while self.rounds < rounds:
-            if self.rounds % ROUNDS_IN_A_SHOE == 0:
+            if self.rounds >= self.shoe_ends and self.is_betting_open():
                 self.start_a_shoe()
             self.play_a_round()
         return self
 
     def start_a_shoe(self):
         self.house, self.players, self.cards = House.any(self.random), {}, []
-        self.rig.key(self.house.as_command())
+        self.shoe_ends = self.rounds + ROUNDS_IN_A_SHOE
+        self.auto_next = self.random.random() < 0.3
+        self.rig.key(self.house.as_command() + " auto_next=true" * self.auto_next)
         if self.house.burn_new_shoe and self.house.burns_read:
             self.rig.read([Reading("card", "??")] * self.house.burn_new_shoe)
 
     def play_a_round(self):
         self.rounds += 1
-        self.chips, self.is_void = Counter(), False
-        self.take_bets()
+        self.chips, self.drew_in_vain = Counter(), None
+        self.is_careless = self.strikes("dealer notices nothing", 0.05)
+        if self.is_betting_open():
+            self.take_bets()
+        else:  # a card has started the round, so the stakes stand and the tie wagers don't
+            for player in self.players.values():
+                player.tie = 0
         for _ in range(MOST_STEPS):
             self.screen = self.rig.screen()["screen"]
             self.is_closed = self.screen["felt"]["number"] > self.rounds
@@ -94,6 +105,9 @@ class ObedientDealer:
                 self.obey(shown)
         raise AssertionError(f"round {self.rounds} never ends: {self.screen}")
 
+    def is_betting_open(self):
+        return self.rig.screen()["phase"] == "betting"
+
     # What the screen asks for
 
     def obey(self, shown):
@@ -103,7 +117,7 @@ class ObedientDealer:
             done = [asked for asked in shown.instructions if asked in self.in_hand]
             self.answers["all" if done == shown.instructions else "some" if done else "none"] += 1
             self.console.answer(done)
-            self.in_hand = []
+            self.in_hand, self.drew_in_vain = [], None
         elif shown.step == "extra":
             self.deal_with_the_extra_card()
         elif shown.step == "key":
@@ -111,16 +125,29 @@ class ObedientDealer:
             self.put_right(self.told()[faces.index("??")])
         elif shown.step in ("check", "deal"):
             self.console.enter(shown.step)
+        elif self.drew_in_vain == shown:
+            self.console.enter("confirm" if shown.step == "draw" else shown.step)
+            self.in_hand, self.drew_in_vain = [], None
         elif self.settle(shown):
-            if shown.step == "draw":
-                # If the reader misses it the screen stands still, and so gives no new instruction.
-                while not self.draw() and shown.instructions:
-                    pass
-            elif shown.step == "decide":
-                self.decide(shown.seat)
-            else:
-                self.console.enter(shown.step)
-            self.in_hand = []
+            self.go_on(shown)
+
+    def go_on(self, shown):
+        """Takes the step that says that the instructions are done."""
+        starts_a_round = shown.step == "settle" and self.auto_next and self.rounds < self.shoe_ends
+        if shown.step == "draw" or (starts_a_round and self.random.random() < 0.8):
+            self.draw()
+            self.screen = self.rig.screen()["screen"]
+            now = self.console.look(self.screen)
+            if shown.instructions and now == shown:
+                self.drew_in_vain = shown
+                return
+            if now.step in ("ask", "check"):
+                return
+        elif shown.step == "decide":
+            self.decide(shown.seat)
+        else:
+            self.console.enter(shown.step)
+        self.in_hand = []
 
     def settle(self, shown):
         """Carries out every instruction. False if something came before the key that follows."""
@@ -139,7 +166,9 @@ class ObedientDealer:
         if self.is_interrupted(0.1):
             return True
         # At "draw" the card is the dealer's word that the surrender is settled: it is no stray.
-        if shown.step == "draw" or self.is_closed or not self.strikes("overdraw", 0.05):
+        # With auto_next the same goes for a settled round, which is that rule's known price.
+        is_a_step = shown.step == "draw" or (shown.step == "settle" and self.auto_next)
+        if is_a_step or self.is_closed or not self.strikes("overdraw", 0.05):
             return False
         self.draw()
         self.screen = self.rig.screen()["screen"]
@@ -179,8 +208,8 @@ class ObedientDealer:
             self.console.enter("displaced")
             self.forget_discarded_cards()
         elif self.random.random() < 0.5:
-            self.rig.key(f"discard {len(self.cards)}")
-            self.cards.pop()
+            self.rig.key(f"discard {len(self.told())}")
+            self.cards.remove(self.told()[-1])
         else:
             self.console.enter("extra")
 
@@ -188,7 +217,8 @@ class ObedientDealer:
         """The displaced cards are the first of those that were held."""
         places = self.screen["felt"]["places"]
         first = next(n for n, place in enumerate(places) if place["to"] == "held")
-        del self.cards[first : first + self.screen["displaced"]]
+        for drawn in self.told()[first : first + self.screen["displaced"]]:
+            self.cards.remove(drawn)
 
     # Mishaps, and their repairs
 
@@ -208,7 +238,7 @@ class ObedientDealer:
                 player.war_tie = random.choice(STAKES)
             self.players[seat] = player
         self.screen = self.rig.screen()["screen"]
-        for count, (seat, wagers) in enumerate(self.wrong_wagers()):
+        for count, (seat, wagers) in enumerate(self.wrong_wagers(self.screen["felt"])):
             if count and self.strikes("unkeyed seat", 0.05):
                 continue
             if wagers and self.strikes("mis-keyed stake", 0.05):
@@ -216,7 +246,6 @@ class ObedientDealer:
             self.rig.key(wager_command(seat, wagers))
 
     def draw(self):
-        """False if the reader missed the card."""
         # From an endless shoe, and now and then a twin, so that ties and repeats are common.
         previous = self.cards[-1] if self.cards else Drawn(None, None)
         twin = previous.card and self.random.random() < 0.03
@@ -236,7 +265,6 @@ class ObedientDealer:
             elif self.strikes("misread", 0.01):
                 drawn.told = self.random.choice(PACK)
             self.rig.read([Reading("card", drawn.told)])
-        return drawn.told is not None
 
     def is_interrupted(self, chance):
         """By a repair, a void, a restart or a lost reader."""
@@ -252,7 +280,6 @@ class ObedientDealer:
             and self.strikes("void", chance / 5)
         ):
             self.rig.key("void because the shoe jammed")
-            self.is_void = True
             return True
         else:
             return False
@@ -266,10 +293,11 @@ class ObedientDealer:
 
     def repair(self, chance=1):
         """Puts one difference between the screen and the felt right. False if there is none."""
-        if self.is_closed or self.random.random() > chance:
+        if self.is_closed or self.is_careless or self.random.random() > chance:
             return False
-        faults = [*self.wrong_cards(), *self.wrong_decisions()]
-        if wagers := self.wrong_wagers():
+        felt = self.screen["felt"]
+        faults = [*wrong_cards(self.cards, felt), *self.wrong_decisions(felt)]
+        if wagers := self.wrong_wagers(felt):
             amend = "amend " if "amend" in self.screen["legal"] else ""
             faults.append(amend + wager_command(*wagers[0]))
         if not faults:
@@ -294,26 +322,18 @@ class ObedientDealer:
     def told(self):
         return [drawn for drawn in self.cards if drawn.told]
 
-    def wrong_cards(self):
-        """A card that is face down can be seen to be missing, but not to be misread."""
-        pairs = zip(self.told(), self.screen["felt"]["places"], strict=False)
-        return [
-            *(drawn for drawn in self.cards if not (drawn.card and drawn.told)),
-            *(drawn for drawn, place in pairs if place["card"] not in (None, "??", drawn.card)),
-        ]
-
-    def wrong_wagers(self):
+    def wrong_wagers(self, felt):
         """Those to add come before those to take away, as a round keeps at least one seat."""
         keyed = {
             view["seat"]: (view["stake"] and Decimal(view["stake"]), Decimal(view["tie"]))
-            for view in self.screen["felt"]["seats"]
+            for view in felt["seats"]
         }
         real = {seat: player.keyed() for seat, player in self.players.items()}
         seats = [*real, *(seat for seat in keyed if seat not in real)]
         return [(seat, real.get(seat)) for seat in seats if real.get(seat) != keyed.get(seat)]
 
-    def wrong_decisions(self):
-        for view in self.screen["felt"]["seats"]:
+    def wrong_decisions(self, felt):
+        for view in felt["seats"]:
             player = self.players.get(view["seat"])
             keyed = (view["decision"], Decimal(view["war_tie"]))
             if player and view["decision"] and keyed != (player.choice, player.war_tie):
@@ -322,20 +342,43 @@ class ObedientDealer:
     # The auditor
 
     def audit(self):
-        owed = {} if self.is_void else self.owed()
-        if self.is_void:
-            self.cards = []
-        if Counter(owed) != self.chips or self.in_hand:
-            self.wrong.append(f"round {self.rounds}: {dict(self.chips)}, and not {owed}")
+        last, cards = self.screen["last"], self.sweep()
+        if last["number"] > self.rounds:  # held cards ran through whole rounds, by auto_next
+            alerts = {(alert.kind, alert.round) for alert in self.rig.pit.desk.alerts()}
+            ending, is_right = "left to the pit", ("unsettled", self.rounds) in alerts
+            self.rounds = last["number"]
+        elif last["void"]:
+            ending, is_right = "void", not any(self.chips.values())
+        elif wrong_cards(cards, last) or self.wrong_wagers(last) or any(self.wrong_decisions(last)):
+            ending, is_right = "closed with a fault", self.matches_the_record()
+        else:
+            ending, is_right = "matched the felt", Counter(self.owed(cards)) == self.chips
+        self.endings[ending] += 1
+        if not is_right or self.in_hand:
+            self.wrong.append(f"round {self.rounds}, {ending}: {dict(self.chips)}")
         self.in_hand = []
 
-    def owed(self):
-        """By the rules, from the real cards. Any that are left over go to the next round."""
+    def sweep(self):
+        """Takes the closed round's cards off the felt, and leaves those of the next."""
+        staying = sum(place["drawn"] for place in self.screen["felt"]["places"])
+        spent = self.told()[: len(self.told()) - staying]
+        end = self.cards.index(spent[-1]) + 1 if spent else 0
+        swept, self.cards = self.cards[:end], self.cards[end:]
+        return swept
+
+    def matches_the_record(self):
+        (result,) = (past for past in self.rig.history(2) if past.round == self.rounds)
+        nets = dict.fromkeys(self.chips, 0) | {seat.seat: seat.net for seat in result.seats}
+        unknown = {seat.seat for seat in result.seats if seat.stake is None}
+        return all(self.chips[seat] == nets[seat] for seat in nets.keys() - unknown)
+
+    def owed(self, cards):
+        """By the rules, from the real cards."""
         house, players = self.house, self.players
 
         def deal(burns=0):
-            del self.cards[: burns * house.burns_read]
-            return self.cards.pop(0).card
+            del cards[: burns * house.burns_read]
+            return cards.pop(0).card
 
         for player in players.values():
             player.cards = [deal()]
@@ -345,11 +388,21 @@ class ObedientDealer:
             player.cards.append(deal(house.burn_between if count else house.burn_war))
         if warring:
             dealer.append(deal(house.burn_dealer))
+        assert not cards, "the product spent more cards than the rules do"
         return {
             seat: winnings(house, player, dealer)
             + house.tie_pays * (player.on_outcomes and ties(player, dealer))
             for seat, player in players.items()
         }
+
+
+def wrong_cards(cards, felt):
+    """A card that is face down can be seen to be missing, but not to be misread."""
+    pairs = zip((drawn for drawn in cards if drawn.told), felt["places"], strict=False)
+    return [
+        *(drawn for drawn in cards if not (drawn.card and drawn.told)),
+        *(drawn for drawn, place in pairs if place["card"] not in (None, "??", drawn.card)),
+    ]
 
 
 def wager_command(seat, wagers):

@@ -48,12 +48,12 @@ class Page:
         self.console.catch_up()
         line, enter, plates = self.console.page.evaluate(_READ)
         self.instructions = [_instruction(*plate) for plate in plates]
-        step, seat = {"Settled": "confirm", "Next round": "settle"}.get(enter), None
-        if enter == "Felt matches":
-            step = "check"
+        step, seat = {"Felt matches": "check", "Next round": "settle"}.get(enter), None
         for words, named in _STEPS.items():
             if not step and (found := re.match(words, line)):
                 step, seat = named, int(found[1]) if found.groups() else None
+        if not step and enter == "Settled":
+            step = "confirm"
         assert step, f"the dealer doesn't know what to do about {line!r}"
         # Enter keys an unread card first, whatever the top line says.
         if step == "check" and enter == "Key unread card":

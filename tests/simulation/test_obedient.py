@@ -8,6 +8,7 @@ def test_whatever_goes_wrong_each_player_ends_with_the_right_chips(tmp_path):
     dealer = obey_the_server(tmp_path, 3, 400)
     assert dealer.wrong == []
     assert all(dealer.rig.faults.values()), f"a mishap never struck: {dealer.rig.faults}"
+    assert dealer.endings.keys() >= {"matched the felt", "void", "closed with a fault"}
     assert dealer.answers.keys() == {"none", "some", "all"}
 
 

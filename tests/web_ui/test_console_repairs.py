@@ -363,3 +363,13 @@ def test_a_twin_is_put_back_and_the_table_is_handed_over_and_closed(page, tmp_pa
         assert console.prompt == "TABLE CLOSED"
         assert console.state["screen"]["felt"]["seats"] == []
         assert last_record(console)[0] == "<b>Dealer 2"
+
+
+def test_a_surrender_can_be_put_away_if_the_reader_misses_the_card_after_it(console):
+    console.draw("9S 9H KD 9C")
+    console.keys("+ 0")
+    assert console.calls(2) == ["TAKE 10 RETURN 10"]
+    console.says("don't settle again")
+    console.keys("E")
+    assert console.calls(2) == ["TAKE 10 RETURN 10 already called"]
+    assert console.prompt == "BURN 1 OF 3"

@@ -54,6 +54,11 @@ def test_players_see_a_difference_and_are_called_to_bet_once_it_is_settled(page,
         table.carried_out(Request(DEALER))
         expect(news).to_have_text("Place your bets")
 
+        send(table, "card KS 9D", "replace 1 QS because misread")
+        expect(news).to_have_text("One moment: the cards are being checked")
+        table.carried_out(Request(DEALER))
+        send(table, "next")
+
         send(table, "card KS 9D 5H", "next")
         expect(news).to_have_text("The round is settled")
         table.carried_out(Request(DEALER))

@@ -62,6 +62,7 @@ def test_bytes_on_a_pty_become_cards_and_then_payouts_through_a_war(page, tmp_pa
 
         shoe.write(b"AS\r")
         expect(tile.part(".calls")).to_have_text("EXTRA CARD: CHECK THE FELT")
+        expect(tile.part(".phase strong")).to_have_text("In doubt")
         api.send("discard 10", "next")
         expect(tile.part(".which")).to_have_text("Last #1")
         tile.shows_calls("PAY 25", "PAY 20 tie +50", "TAKE 12.50 back 12.50")

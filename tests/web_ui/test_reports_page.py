@@ -93,3 +93,10 @@ def test_a_table_that_never_played_has_an_empty_report(get):
     text = get("/reports", query_string={"from": "", "table": "<i>'\0"}).text
     assert "No rounds were played" in text
     assert "<i>" not in text
+
+
+def test_a_round_in_doubt_is_pointed_out(tmp_path):
+    with open_pit(tmp_path) as pit:
+        send(pit.tables["1"], "bet 1 25", "card KS 2D 5H")
+        page = create_app(Site(pit, mark="DEMO")).test_client().get("/reports")
+        assert "Rounds in doubt: 1" in page.text

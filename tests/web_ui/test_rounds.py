@@ -241,3 +241,19 @@ def test_a_round_with_a_card_to_spare_shows_no_amount_to_pay(pit):
     assert "1 to 1" not in words(client.get(ROUND)).partition("What happened")[0]
     send(pit.tables["1"], "discard 3")
     assert "1 to 1" in words(client.get(ROUND)).partition("What happened")[0]
+
+
+def test_a_seat_that_was_paid_and_then_taken_out_stays_on_the_page(pit):
+    table = pit.tables["1"]
+    send(
+        table,
+        "bet 1 25",
+        "bet 2 50",
+        "card KS QD 9C",
+        "amend leave 2 because empty",
+        "discard 3 because so",
+    )
+    table.carried_out(Request(DEALER))
+    seat = words(client_of(pit).get(ROUND)).partition("What happened")[0].partition("Seat 2")[2]
+    assert "a difference of −$50.00" in seat
+    assert "still to be settled at the table" in seat

@@ -45,17 +45,16 @@ def derive(db: sqlite3.Connection, change: Change) -> None:
         sums = Sums(adjustments=-change.adjustment[1].amount)
         db.execute(_ADD, (table, quarter, "", *_NO_ODDS, *astuple(sums)))
         return
-    assert change.step
     if before.game.phase == "settled":  # it has been counted, as it stood then
-        _count(db, table, before.game.round, before.tally, take_back=True)
-    for round in (*change.step.closed, change.after.game.round):
+        _count(db, table, before.game.round, before.tally, before.in_doubt, take_back=True)
+    for round in (*(change.step.closed if change.step else ()), change.after.game.round):
         if round.void or round.phase == "settled":
-            _count(db, table, round, change.tally(round))
+            _count(db, table, round, change.tally(round), change.leaves_in_doubt(round.number))
 
 
 def table_changed(change: Change) -> str | None:
     """The table whose sums a change moves, if any. Most cards move none."""
-    if change.detail.shown:
+    if change.detail.shown or change.changes_doubt:
         return change.record.table
     if change.record.kind == "adjustment":
         return change.detail.about
@@ -68,12 +67,18 @@ def table_changed(change: Change) -> str | None:
 
 
 def _count(
-    db: sqlite3.Connection, table: str, round: Round, tally: Tally, take_back: bool = False
+    db: sqlite3.Connection,
+    table: str,
+    round: Round,
+    tally: Tally,
+    in_doubt: bool,
+    take_back: bool = False,
 ) -> None:
     assert tally.dealt_ms is not None
     previous = db.execute(
         "SELECT dealt_ms FROM rounds WHERE table_id = ? AND number = ?", (table, round.number - 1)
     ).fetchone()
     sums = sums_of(round, tally, previous and tally.dealt_ms - previous[0])
+    sums.in_doubt = int(in_doubt)
     key = (table, tally.dealt_ms // QUARTER_MS, round.dealer, *Odds.of(round.rules))
     db.execute(_ADD, (*key, *astuple(-sums if take_back else sums)))

@@ -34,6 +34,7 @@ class Sums(Struct):
     rounds: int = 0  # settled or void
     voids: int = 0
     unknown_stakes: int = 0  # rounds
+    in_doubt: int = 0  # rounds, which are in the amounts as they stand
     corrections: int = 0
     unread: int = 0
     timed: int = 0  # rounds that followed another without a break

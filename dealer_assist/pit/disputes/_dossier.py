@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from dealer_assist.game import (
+    Call,
     Card,
     Due,
     Money,
@@ -16,6 +17,7 @@ from dealer_assist.game import (
     Rules,
     SeatResult,
     Stake,
+    Wager,
     as_decimal,
     dues,
     result_of,
@@ -74,6 +76,7 @@ class Dossier(Struct, frozen=True):
     rules: Rules
     limits: tuple[Money, Money] | None
     accounts: list[Account]
+    taken_out: list[Payout]  # of seats that a repair took out of the round after they were settled
     events: list[Event]
     pictured: frozenset[int]  # serials
     records: tuple[int, int]  # its first and its last
@@ -109,6 +112,7 @@ def dossier(pit: Pit, table: str, number: int) -> Dossier:
     time_ms = next((it for it in events if it.kind == "locked"), events[0]).stamp.time_ms
     as_dealt = next((it for it in changes if it.after.tally.dealt_ms == time_ms), last).after.game
     serials = {card.serial for it in events for card in (it.drawn, it.removed) if card}
+    payouts = list(_payouts(round, ledger, result))
     return Dossier(
         table,
         result,
@@ -122,7 +126,8 @@ def dossier(pit: Pit, table: str, number: int) -> Dossier:
         dealer=as_dealt.dealer if round.phase == "betting" else round.dealer,
         rules=round.rules,
         limits=as_dealt.limits,
-        accounts=list(_accounts(round, ledger, result, made)),
+        accounts=[_account(seat, payouts, made) for seat in result.seats],
+        taken_out=[payout for payout in payouts if payout.due.call.seat not in round.wagers],
         events=events,
         pictured=frozenset(it for it in serials if pit.pictures.find(head, it)),
         records=(first_seq, last.record.seq),
@@ -197,17 +202,27 @@ def _carried_in(changes: list[Change], number: int) -> tuple[int, ...]:
     return round.serials[len(round.layout.places) :]
 
 
-def _accounts(
-    round: Round, ledger: Ledger, result: RoundResult, made: list[Adjustment]
-) -> Iterator[Account]:
-    calls = sorted(dues(round, ledger.carried_out), key=lambda due: _WAGERS.index(due.call.wager))
+def _payouts(round: Round, ledger: Ledger, result: RoundResult) -> Iterator[Payout]:
     asked = {due.call.key: due for due in ledger.asked}
-    for seat in result.seats:
-        wager, decision = round.wagers[seat.seat], round.decisions.get(seat.seat)
-        stakes = {"main": wager.stake, "tie": wager.tie, "war-tie": decision.tie if decision else 0}
-        payouts = [
-            Payout(due, stakes[due.call.wager], seat.cards, result.dealer, asked.get(due.call.key))
-            for due in calls
-            if due.call.seat == seat.seat and not due.call.if_any
-        ]
-        yield Account(seat, payouts, [it for it in made if it.seat == seat.seat])
+    hands = {seat.seat: seat.cards for seat in result.seats}
+    found = dues(round, ledger.carried_out)
+    for due in sorted(found, key=lambda due: _WAGERS.index(due.call.wager)):
+        call = due.call
+        if not call.if_any:
+            cards = hands.get(call.seat, ())
+            yield Payout(due, _stake(round, call), cards, result.dealer, asked.get(call.key))
+
+
+def _stake(round: Round, call: Call) -> Stake:
+    if call.wager == "war-tie":
+        return round.decisions[call.seat].tie if call.seat in round.decisions else 0
+    wager = round.wagers.get(call.seat, Wager(0))
+    return wager.stake if call.wager == "main" else wager.tie
+
+
+def _account(seat: SeatResult, payouts: list[Payout], made: list[Adjustment]) -> Account:
+    return Account(
+        seat,
+        [payout for payout in payouts if payout.due.call.seat == seat.seat],
+        [adjustment for adjustment in made if adjustment.seat == seat.seat],
+    )

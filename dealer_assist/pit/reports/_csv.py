@@ -12,15 +12,19 @@ _START_A_FORMULA = tuple("=+-@\t\r\n＝＋－＠")  # noqa: RUF001 (some spreads
 def write_csv(report: Report) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow([*Line._fields, *Figures().stated(), "currency", "head_seq", "head_hash"])
+    # A column that is added goes last, since a spreadsheet finds the others by their places.
+    *names, in_doubt = Figures().stated()
+    writer.writerow([*Line._fields, *names, "currency", "head_seq", "head_hash", in_doubt])
     heads = {head.table: (head.seq, head.hash) for head in report.heads}
     for line, figures in report.lines.items():
+        stated = figures.stated()
         writer.writerow(
             [
                 *(_as_text(str(name)) for name in line),
-                *figures.stated().values(),
+                *(stated[name] for name in names),
                 report.calendar.currency,
                 *heads.get(line.table, ("", "")),
+                stated[in_doubt],
             ]
         )
     return text.getvalue()

@@ -88,6 +88,7 @@ class Figures(Struct):
             "luck": None if luck is None else round(luck, 2),
             "corrections": sums.corrections,
             "unread": sums.unread,
+            "in_doubt": sums.in_doubt,
         }
 
 

@@ -9,6 +9,7 @@ const URGENT = {
   unshuffled: [t("Unshuffled cards"), t("Six cards came out in factory order. Stop the game and have the shoe shuffled.")],
   "raised-stake": [t("Stake raised"), t("A stake was raised, or a seat added, with a card already face up. Check it against the video.")],
   "dealt-again": [t("Cards dealt again"), t("Cards that had been burned or shown were kept for the next round. Players may know them.")],
+  unsettled: [t("Round not settled"), t("Play went on, or the table closed, before the dealer said that a round was settled. Its page shows what may be owed.")],
   "broken-chain": [t("Altered record"), t("A record from the table doesn't follow the one before it. Run verify on the table's machine.")],
   "table-conflict": [t("Two machines, one table"), t("Two machines claim the same table. Give one of them another id.")],
   "journal-gap": [t("Missing records"), t("Some of the table's records haven't reached this machine, so its figures here are behind.")],

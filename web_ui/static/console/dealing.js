@@ -1,6 +1,6 @@
 // The view that is up while the game goes on. Digits are always seats, and Enter does what is asked.
 
-import { placesOf } from "../felt/reading.js";
+import { placesOf, toDo } from "../felt/reading.js";
 import { t } from "../text.js";
 import { floorKey } from "./approval.js";
 import { firstUnread, keyCards, keyUnread, mustKeyCards } from "./keying.js";
@@ -11,6 +11,8 @@ import { discard, twinKey } from "./repairs.js";
 import { closedRound, mustTakeOver, stepOf } from "./step.js";
 import { act, facts, send, state, thisMoment } from "./table.js";
 import { bettingHelp, decisionKeys, wagerKeys } from "./wagers.js";
+
+const SETTLE_THEN_DRAW = t("Settle, then draw. If the calls stay in colour, the card was missed: don't settle again, but press Enter.");
 
 export const stillToSettle = () => closedRound(state);
 
@@ -57,7 +59,8 @@ function enterKey(step) {
   const { prompt, felt, notices, dealer } = state.screen;
   const key = (label, run, about = "") => ({ label, run, tone: "go", careful: `round ${felt.number} ${about}` });
   const [unread, closed] = [firstUnread(), stillToSettle()];
-  if (step === "confirm") return key(t("Settled"), () => act("carried-out", thisMoment()), JSON.stringify((closed ?? felt).calls));
+  const settled = ({ calls }) => key(t("Settled"), () => act("carried-out", thisMoment()), JSON.stringify(calls));
+  if (step === "confirm") return settled(closed ?? felt);
   if (unread) return { label: t("Key unread card"), tone: "go", run: () => keyUnread(unread) };
   if (step === "check") return key(t("Felt matches"), () => act("felt-checked", thisMoment()), notices.length);
   if (hasDisplacedCards()) return key(t("Discard them"), () => act("discard-displaced", thisMoment()), state.held);
@@ -75,12 +78,14 @@ function enterKey(step) {
     case "extra":
       return key(t("Felt is right"), () => send("next"), state.held);
     default:
-      return mustKeyCards() && { ...key(t("Key the cards"), keyCards), begins: true };
+      if (mustKeyCards()) return { ...key(t("Key the cards"), keyCards), begins: true };
+      // The war's next card says that a surrender is settled, unless the reader misses that card.
+      return toDo(felt.calls).length > 0 && settled(felt);
   }
 }
 
 function help(step) {
-  const { prompt, dealer, next_rules: nextRules } = state.screen;
+  const { prompt, dealer, rules, next_rules: nextRules } = state.screen;
   if (step === "confirm") return t("Settle the calls in colour, then press Enter.");
   if (firstUnread()) return t("A card wasn't read. Press Enter, then key its rank.");
   if (step === "check") return t("If the felt matches the screen, press Enter. If not, press * to repair.");
@@ -100,6 +105,7 @@ function help(step) {
     case "extra":
       return t("If the felt differs, press * to repair. If not: Enter keeps an unseen card, + discards one that was seen.");
     case "settle":
+      if (rules.auto_next) return SETTLE_THEN_DRAW;
       return t("Press Enter for the next round. Stakes carry over.");
     default:
       return drawingHelp();
@@ -109,5 +115,6 @@ function help(step) {
 function drawingHelp() {
   if (facts.draws) return t("You are the dealer: press the space bar to draw each card. Click these keys, or type them.");
   if (mustKeyCards()) return t("Press Enter to key the cards as you deal them.");
+  if (toDo(state.screen.felt.calls).length > 0) return SETTLE_THEN_DRAW;
   return state.phase === "betting" ? bettingHelp() : t("No key is needed while you deal.");
 }

@@ -1,5 +1,6 @@
 // The one line that says what to do now, and the line of facts above it.
 
+import { toDo } from "../felt/reading.js";
 import { fitted, redraw } from "../felt/redraw.js";
 import { h, money, t } from "../text.js";
 import { mustTakeOver, stepOf } from "./step.js";
@@ -16,8 +17,6 @@ function whereNext({ to, seat, burn, burns }) {
   const card = to === "dealer" ? t("CARD TO DEALER") : t("CARD TO SEAT %(seat)s", { seat });
   return burns ? t("BURN %(burns)s, THEN %(card)s", { burns, card }) : card;
 }
-
-const toDo = (calls) => calls.filter((call) => call.standing === "new" || call.standing === "changed");
 
 /** Takes come before pays, and what has been carried out isn't called again. */
 function settlement({ calls, void: isVoid }) {

@@ -45,7 +45,7 @@ export function question({ number, asked }) {
     keys: {
       ...seatKeys(Math.max(...seats), (seat) => seats.includes(seat) && { run: () => tick(seat) }),
       0: answer(t("Nothing yet"), [], "stop"),
-      "+": answer(t("Everything"), asked, "gold"),
+      "+": answer(t("All of it"), asked, "gold"),
       // Enter alone answers nothing: it is the key that a dealer presses from habit.
       Enter: ticked.length > 0 && answer(t("These seats"), ticked, "go"),
     },

@@ -14,6 +14,9 @@ export const wagerOf = (felt, seat) => felt.seats.find((wager) => wager.seat ===
 
 export const callsOf = (felt, seat) => felt.calls.filter((call) => call.seat === seat);
 
+/** The calls that the dealer is told to carry out now. */
+export const toDo = (calls) => calls.filter((call) => call.standing === "new" || call.standing === "changed");
+
 /** The seat ties, and has its decision or its war still to come. */
 export const isUndecided = (felt, seat) =>
   Boolean(wagerOf(felt, seat)?.tied) && !felt.in_doubt && !callsOf(felt, seat).some((call) => call.wager === "main");

@@ -5,7 +5,7 @@ import { nameOf, signOf } from "../alerts/kinds.js";
 import { amount, h, signedMoney, t, translated } from "../text.js";
 import { cards, settlements } from "./felt.js";
 
-const PHASES = { betting: t("Betting"), dealing: t("Dealing"), deciding: t("Tie"), war: t("War"), settled: t("Settled") };
+const PHASES = { betting: t("Betting"), dealing: t("Dealing"), deciding: t("Tie"), war: t("War"), settled: t("Settled"), doubt: t("In doubt") };
 const READERS = { online: `● ${t("Reader on")}`, offline: `✕ ${t("Reader off")}`, none: `○ ${t("No reader")}` };
 
 /** The house's result, which is never shown as whole while some of it isn't known. */
@@ -65,8 +65,9 @@ export class Tile {
   show({ state, alerts, today, still, need }) {
     const { screen } = state;
     Object.assign(this.element.dataset, { still: still?.kind ?? "", need: need ?? "" });
-    const doing = screen.prompt.do === "shuffle" ? t("Shuffling") : PHASES[state.phase];
-    this.#fill("phase", [h("span", { class: "number" }, t("Round %(number)s", { number: screen.felt.number })), !still && h("strong", { "data-phase": state.phase }, doing)]);
+    const phase = screen.felt.in_doubt ? "doubt" : state.phase;
+    const doing = screen.prompt.do === "shuffle" ? t("Shuffling") : PHASES[phase];
+    this.#fill("phase", [h("span", { class: "number" }, t("Round %(number)s", { number: screen.felt.number })), !still && h("strong", { "data-phase": phase }, doing)]);
     this.#fill("alerts", alertsLine(alerts));
     this.#fill("facts", facts(state));
     this.#fill("cards", cards(screen));
