@@ -365,6 +365,13 @@ def test_a_twin_is_put_back_and_the_table_is_handed_over_and_closed(page, tmp_pa
         assert last_record(console)[0] == "<b>Dealer 2"
 
 
+def test_the_help_asks_for_a_difference_before_it_offers_the_next_round(console):
+    console.draw("KS 2H QD 9C")
+    console.given("replace 2 KH because misread")
+    console.keys("+")
+    console.says("Settle the calls in colour, then press Enter.")
+
+
 def test_a_surrender_can_be_put_away_if_the_reader_misses_the_card_after_it(console):
     console.draw("9S 9H KD 9C")
     console.keys("+ 0")

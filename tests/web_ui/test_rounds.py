@@ -257,3 +257,11 @@ def test_a_seat_that_was_paid_and_then_taken_out_stays_on_the_page(pit):
     seat = words(client_of(pit).get(ROUND)).partition("What happened")[0].partition("Seat 2")[2]
     assert "a difference of −$50.00" in seat
     assert "still to be settled at the table" in seat
+
+
+def test_on_outcomes_alone_an_earlier_call_is_told_by_its_odds(pit):
+    table, client = pit.tables["1"], client_of(pit)
+    send(table, "bet 1 ?", "card KS 9C", "replace 1 2S because misread")
+    assert "It was called as +1 × the stake," in words(client.get(ROUND))
+    table.carried_out(Request(DEALER))
+    assert "settled as +1 × the stake, and is now −1 × the stake." in words(client.get(ROUND))

@@ -12,6 +12,7 @@ import { closedRound, mustTakeOver, stepOf } from "./step.js";
 import { act, facts, send, state, thisMoment } from "./table.js";
 import { bettingHelp, decisionKeys, wagerKeys } from "./wagers.js";
 
+const SETTLE_THEN_ENTER = t("Settle the calls in colour, then press Enter.");
 const SETTLE_THEN_DRAW = t("Settle, then draw. If the calls stay in colour, the card was missed: don't settle again, but press Enter.");
 
 export const stillToSettle = () => closedRound(state);
@@ -85,8 +86,8 @@ function enterKey(step) {
 }
 
 function help(step) {
-  const { prompt, dealer, rules, next_rules: nextRules } = state.screen;
-  if (step === "confirm") return t("Settle the calls in colour, then press Enter.");
+  const { prompt, felt, dealer, rules, next_rules: nextRules } = state.screen;
+  if (step === "confirm") return SETTLE_THEN_ENTER;
   if (firstUnread()) return t("A card wasn't read. Press Enter, then key its rank.");
   if (step === "check") return t("If the felt matches the screen, press Enter. If not, press * to repair.");
   if (hasDisplacedCards()) return t("If the felt differs, press * to repair. If not, Enter discards the cards that were burned or shown.");
@@ -105,6 +106,7 @@ function help(step) {
     case "extra":
       return t("If the felt differs, press * to repair. If not: Enter keeps an unseen card, + discards one that was seen.");
     case "settle":
+      if (felt.calls.some((call) => call.standing === "changed")) return SETTLE_THEN_ENTER;
       if (rules.auto_next) return SETTLE_THEN_DRAW;
       return t("Press Enter for the next round. Stakes carry over.");
     default:

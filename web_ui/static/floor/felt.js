@@ -41,7 +41,7 @@ const signed = (call) => ({ pay: "+", take: "−", surrender: "−" })[call.verb
 function asides(call, asked) {
   const { wager, verb, returned, standing, difference } = call;
   // Until the dealer has said what was carried out, the earlier call is the one that was showing.
-  const was = asked.find((old) => old.seat === call.seat && old.wager === wager && old.net !== call.net) ?? call.was;
+  const was = asked.find((old) => old.seat === call.seat && old.wager === wager && callText(old) !== callText(call)) ?? call.was;
   return [
     wager !== "main" && size(call) && fitted(`side tie ${verb}`, t("tie %(net)s", { net: signed(call) })),
     verb === "surrender" && fitted("side pay", t("back %(amount)s", { amount: returned === null ? "½" : amount(returned) })),
