@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 
 from dealer_assist.game import DECK
 from tests.support import need
-from tests.web_ui.console import at_a_table
+from tests.web_ui.console import at_a_table, keypad_events
 
 _ROUNDS = 100
 _LEAST, _MOST = 10, 500
@@ -40,15 +40,20 @@ def _next_stake(chance, stake, earlier):
             return kind, wanted
 
 
+def _key(console, text):
+    """In one call to the browser, with a second between keys."""
+    console.type(keypad_events(text), gap=1000)
+
+
 def _typed_in_full(console, seat, _stake, wanted, _earlier):
     digits = f"{wanted // 100}*" if wanted % 100 == 0 else str(wanted)
-    console.keys(f"{seat}{digits}E")
+    _key(console, f"{seat}{digits}E")
 
 
 def _by_keypad(console, seat, stake, wanted, earlier):
     shortcuts = {earlier: ".", stake * 2: "*", stake / 2: "/"}
     typed = f"{wanted // 10}/" if wanted % 10 == 0 else f"{wanted}E"
-    console.keys(f"{seat}{shortcuts.get(wanted, typed)}")
+    _key(console, f"{seat}{shortcuts.get(wanted, typed)}")
 
 
 def _by_touch_and_keypad(console, seat, stake, wanted, earlier):
@@ -64,7 +69,7 @@ def _by_touch_and_keypad(console, seat, stake, wanted, earlier):
         _by_keypad(console, seat, stake, wanted, earlier)
         return
     if console.state["phase"] == "settled":
-        console.keys("E")  # the buttons come with the next round
+        _key(console, "E")  # the buttons come with the next round
     console.touch_under(seat, buttons[wanted])
 
 
@@ -72,7 +77,7 @@ def _deal(console, chance):
     """Every tie goes to war, at one key each."""
     while (prompt := console.state["screen"]["prompt"])["do"] != "settle":
         if prompt["do"] == "decide":
-            console.keys("+")
+            _key(console, "+")
         else:
             places = console.state["screen"]["felt"]["places"]
             count = sum(not place["drawn"] for place in places) or len(_FIRST_STAKES) + 1
@@ -82,6 +87,8 @@ def _deal(console, chance):
 def _keys_a_round(console, change_stake):
     chance, kinds = random.Random(1), Counter()
     stakes, played = dict(_FIRST_STAKES), []
+    # Nobody is looking, and painting with no GPU is slow.
+    console.page.evaluate("document.body.style.opacity = 0")
     console.keys("E")
     console.given(*(f"bet {seat} {stake}" for seat, stake in stakes.items()))
     _deal(console, chance)
@@ -96,7 +103,7 @@ def _keys_a_round(console, change_stake):
                 kinds[kind] += 1
                 change_stake(console, seat, stake, stakes[seat], earlier)
         if console.state["phase"] == "settled":  # a keyed stake opens the next round by itself
-            console.keys("E")
+            _key(console, "E")
         assert console.stakes == stakes, (console.stakes, stakes)
         _deal(console, chance)
     return console.presses / _ROUNDS, kinds

@@ -20,24 +20,31 @@ _CODES = {
     "E": "NumpadEnter",
 }
 # The console times how long a key has been on screen. Here that clock moves only when told to.
-# Playwright types as fast as a scanner, so its keys are stamped as far apart as a hand's,
-# and the console's short wait for a scanner's next character is skipped.
+# Playwright types as fast as a scanner, so each key moves it on as far as a quick hand would, and
+# the console's short wait for a scanner's next character is skipped. An event's `gap` is another
+# distance from the key before, and its `late` is how long a busy page kept it waiting.
 _STILL_CLOCK = """{
-    let [ms, stamp] = [0, 0];
+    let ms = 0;
     performance.now = () => ms;
-    window.glance = (span = 1000) => { ms += span; stamp += span; };
+    window.glance = (span = 1000) => { ms += span; };
     const later = setTimeout;
     window.setTimeout = (run, wait, ...rest) => later(run, wait > 50 ? wait : 0, ...rest);
-    addEventListener("keydown", (event) => {
-        stamp += event.gap ?? 100;
-        Object.defineProperty(event, "timeStamp", { value: stamp });
-    }, true);
+    addEventListener("keydown", (event) => { ms += event.gap ?? 60; }, true);
+    Object.defineProperty(Event.prototype, "timeStamp", { get() { return ms - (this.late ?? 0); }});
 }"""
+_TYPE = """([keys, timing]) => keys.map(([code, key]) => {
+    const event = new KeyboardEvent("keydown", { code, key, bubbles: true, cancelable: true });
+    return document.activeElement.dispatchEvent(Object.assign(event, timing));
+})"""
 _IDLE = """(seq) => Number(document.body.dataset.seq) >= seq
     && document.getElementById("keypad").ariaBusy !== "true" """
 
 REPAIR = "*1"
 APPROVE = "1 30E 3030E"  # the first reason, then the supervisor's badge and PIN
+
+
+def keypad_events(text):
+    return [(_CODES.get(key, f"Numpad{key}"), key) for key in text]
 
 
 class Console:
@@ -75,16 +82,25 @@ class Console:
 
     def hurry(self, text):
         """With no look, and no wait between keys. Playwright's keypad has NumLock off."""
-        for key in text:
-            self.page.keyboard.press(_CODES.get(key, f"Numpad{key}"))
+        for code, _ in keypad_events(text):
+            self.page.keyboard.press(code)
             self.presses += 1
         self.catch_up()
 
-    def pace(self, text, ms):
+    def pace(self, text, ms, late=0):
         """Steadily, and with no look at the screen."""
         for key in text:
-            self.page.evaluate("glance", ms)
-            self.hurry(key)
+            self.type(keypad_events(key), gap=ms, late=late)
+
+    def type(self, keys, **timing):
+        """Sends each (code, key) from inside the page, so that a busy machine can't part them.
+
+        Gives, for each key, whether the browser was left to act on it.
+        """
+        left_alone = self.page.evaluate(_TYPE, [keys, timing])
+        self.presses += len(keys)
+        self.catch_up()
+        return left_alone
 
     def touch(self, *labels):
         for label in labels:
@@ -171,3 +187,25 @@ def at_a_table(
                 pit.start({"1": scanner})
                 console.until(lambda standing: standing.reader == "online")
             yield console
+
+
+@contextmanager
+def at_a_shared_table(browser, folder, **settings):
+    """An open table for a whole module, since setting one up takes longer than most tests."""
+    with browser.new_context(locale="en-US") as context:
+        page, errors = context.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        with at_a_table(page, folder, **settings) as console:
+            console.keys("E")
+            yield console
+        assert not errors
+
+
+def start_afresh(console, *lines):
+    """Clears whatever the last test left at a shared table, and sets the scene."""
+    console.page.evaluate("glance()")
+    console.page.keyboard.press("Escape")
+    if console.state["phase"] not in ("betting", "settled"):
+        console.given("card 2S 3S 4S 5S 6S 7S 8S 9S", "void because the last test left it")
+    console.given("close", "rules standard", "limits 10 500", *lines)
+    return console

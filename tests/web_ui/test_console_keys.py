@@ -3,38 +3,22 @@
 import pytest
 
 from firmware_bridge import Reading
-from tests.web_ui.console import at_a_table
+from tests.web_ui.console import at_a_shared_table, start_afresh
 
-# Sent from inside the page, so that a busy machine can't stretch the gaps.
-TYPE = """([keys, gap]) => keys.map(([code, key]) => {
-    const event = new KeyboardEvent("keydown", { code, key, bubbles: true, cancelable: true });
-    event.gap = gap;
-    return document.activeElement.dispatchEvent(event);
-})"""
 SIGNS = {"\n": ("Enter", "Enter"), "\t": ("Tab", "Tab"), " ": ("Space", " "), "]": ("Bracket", "]")}
 SEATED = {1: 10, 2: 20, 3: 40}
 
 
 @pytest.fixture(scope="module")
 def table(browser, tmp_path_factory):
-    with browser.new_context(locale="en-US") as context:
-        page, errors = context.new_page(), []
-        page.on("pageerror", lambda error: errors.append(error.stack))
-        with at_a_table(page, tmp_path_factory.mktemp("data"), reader=False) as console:
-            console.keys("E")
-            yield console
-        assert not errors
+    with at_a_shared_table(browser, tmp_path_factory.mktemp("data"), reader=False) as console:
+        yield console
 
 
 @pytest.fixture
 def console(table):
     """A table with no reader, and with 10, 20 and 40 on seats 1 to 3."""
-    table.page.evaluate("glance()")
-    table.page.keyboard.press("Escape")
-    if table.state["phase"] not in ("betting", "settled"):
-        table.given("card 2S 3S 4S 5S 6S 7S 8S 9S", "void because the last test left it")
-    table.given("close", "rules standard", "bet 1 10", "bet 2 20", "bet 3 40")
-    return table
+    return start_afresh(table, "bet 1 10", "bet 2 20", "bet 3 40")
 
 
 def type_on_the_top_row(console, text, gap_ms):
@@ -50,9 +34,7 @@ def type_on_the_top_row(console, text, gap_ms):
 
 def type_keys(console, keys, gap_ms):
     console.page.evaluate("glance()")
-    left_alone = console.page.evaluate(TYPE, [keys, gap_ms])
-    console.catch_up()
-    return left_alone
+    return console.type(keys, gap=gap_ms)
 
 
 def ranks(console):
@@ -168,6 +150,56 @@ def test_a_scanners_late_enter_is_no_key_and_the_next_key_is(console):
     assert console.state["phase"] == "betting"
 
 
+def test_a_slow_scanners_shortest_code_seats_nobody(console):
+    type_on_the_top_row(console, "7\n", 20)
+    assert console.stakes == SEATED
+
+
+def test_a_scan_that_a_busy_machine_delivers_piecemeal_stakes_nothing(console):
+    console.page.evaluate("glance()")
+    for key in [*((f"Digit{digit}", digit) for digit in "4130"), ("Enter", "Enter")]:
+        console.type([key], gap=10)
+    console.keys("215E")  # the 4 got through, so these would be its amount
+    assert console.stakes == SEATED
+    console.says("No keys are being taken")
+
+
+def test_a_key_that_a_stalled_page_kept_waiting_is_judged_by_when_it_was_pressed(console):
+    console.given("card KS 3H QD 9C")
+    console.pace("E", 2000, late=1900)
+    assert console.state["phase"] == "settled"
+
+
+def test_presses_that_a_stalled_page_bunches_are_no_double_press(console):
+    console.page.evaluate("glance", 5000)
+    for key, late in [("1", 2000), ("*", 1500), ("*", 500)]:
+        console.pace(key, 0, late)
+    assert (console.stakes[1], console.text("#guide h2")) == (20, "Menu")
+
+
+def test_a_wrong_seat_is_put_right_without_a_pause(console):
+    console.given("card KS 3H QD 9C")
+    console.keys("2")
+    console.pace("-350E", 250)
+    assert console.stakes == SEATED | {3: 50}
+
+
+def test_a_halt_hides_no_warning(console):
+    console.keys("15E 9")
+    console.says("No keys are being taken")
+    console.says("Seat 1: 5 is under the minimum")
+
+
+@pytest.mark.parametrize("keys", ["3*1E", "3*4E", "3*2+"])
+def test_the_keys_for_a_large_amount_never_double_a_stake_in_silence(console, keys):
+    console.keys(f"{keys} 215E")
+    console.says("Seat 3 now has 80. For another amount")
+    console.says("No keys are being taken")
+    assert console.stakes == SEATED | {3: 80}
+    console.keys("- 31*E 4*1E 5E")
+    assert console.stakes == SEATED | {3: 100, 4: 100, 5: None}
+
+
 @pytest.mark.parametrize("gap_ms", [30, 60])
 def test_the_fastest_hand_is_taken(console, gap_ms):
     type_on_the_top_row(console, "4130\n", gap_ms)
@@ -212,11 +244,12 @@ def test_ranks_that_follow_an_interruption_are_not_seats(console):
     assert (console.stakes[1], ranks(console)) == (10, "")
 
 
-def test_a_stake_for_the_next_round_doesnt_close_one_that_has_come_into_doubt(console):
+@pytest.mark.parametrize("rest", ["5E", "E"])
+def test_a_stake_for_the_next_round_doesnt_close_one_that_has_come_into_doubt(console, rest):
     console.given("card KS 3H QD 9C")
     console.keys("12")
     console.given("card 5H")
-    console.keys("5E")
+    console.keys(rest)
     assert (console.prompt, console.stakes) == ("EXTRA CARD: CHECK THE FELT", SEATED)
 
 

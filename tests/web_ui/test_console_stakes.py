@@ -5,18 +5,21 @@ from decimal import Decimal
 import pytest
 from playwright.sync_api import expect
 
-from tests.web_ui.console import at_a_table
+from tests.web_ui.console import at_a_shared_table, start_afresh
 
 A_ROUND = ("card KS 3H QD 9C", "next")
 
 
-@pytest.fixture
-def console(page, tmp_path):
-    """The limits are 10 and 500, and seats 1 to 3 have 10, 25 and 40."""
-    with at_a_table(page, tmp_path) as console:
-        console.keys("E")
-        console.given("bet 1 10", "bet 2 25", "bet 3 40")
+@pytest.fixture(scope="module")
+def table(browser, tmp_path_factory):
+    with at_a_shared_table(browser, tmp_path_factory.mktemp("data")) as console:
         yield console
+
+
+@pytest.fixture
+def console(table):
+    """The limits are 10 and 500, and seats 1 to 3 have 10, 25 and 40."""
+    return start_afresh(table, "bet 1 10", "bet 2 25", "bet 3 40")
 
 
 def test_a_stake_is_doubled_halved_or_put_back_in_two_keys(console):
@@ -44,9 +47,20 @@ def test_a_round_figure_takes_no_more_than_four_keys(console):
     console.keys("15/ 225/ 31*/ 40 42-.5+")
     assert console.stakes == {1: 50, 2: 250, 3: 1000, 4: None}
     assert console.state["screen"]["felt"]["seats"][3]["tie"] == "0.50"
-    console.given("limits 10000 500000")
-    console.keys("125/")
-    assert console.stakes[1] == 25000
+
+
+def test_the_limits_never_change_what_a_keyed_amount_means(console):
+    console.given("limits 25 500")
+    console.keys("12/")
+    assert console.stakes[1] == 20
+    console.says("Seat 1: 20 is under the minimum of 25.")
+
+
+def test_a_double_press_on_next_round_doesnt_hold_up_the_stakes(console):
+    console.given(A_ROUND[0])
+    console.keys("E")
+    console.pace("E215E", 250)
+    assert console.stakes[2] == 15
 
 
 def test_a_stake_is_changed_at_a_touch(console):
@@ -74,6 +88,19 @@ def test_a_stake_is_changed_at_a_touch(console):
     assert console.stakes == {1: 20, 2: 50, 3: 15}
     console.draw("KS")
     assert console.page.locator("[data-change]").count() == 0
+
+
+def test_on_a_square_screen_nine_seats_have_buttons_for_a_finger_that_stay_put(console):
+    console.given("close", "rules standard seats=9", *(f"bet {seat} 10" for seat in range(1, 10)))
+    console.page.set_viewport_size({"width": 1024, "height": 768})
+    buttons = console.page.locator("[data-change]")
+    boxes = "(all) => all.map((button) => button.getBoundingClientRect().toJSON())"
+    before = buttons.evaluate_all(boxes)
+    console.touch_under(5, "halve")  # which takes it under the minimum
+    after = buttons.evaluate_all(boxes)
+    console.page.set_viewport_size({"width": 1024, "height": 600})
+    assert (len(before), after) == (9 * 6, before)
+    assert min(min(box["width"], box["height"]) for box in before) >= 44
 
 
 def test_a_wager_outside_the_limits_is_pointed_out_while_betting_is_open(console):

@@ -19,8 +19,10 @@ function small(english) {
 
 export function drawGuide({ title, entry, help }, notices, halted) {
   // Notices wait while a question is being asked, and the most urgent two are all that can be read.
+  const standing = title ? [] : notices;
   const halt = { text: t("No keys are being taken. Check the screen, then press −."), tone: "alarm" };
-  const lines = (halted ? [message, halt] : title ? [message] : [message, ...notices]).filter(Boolean).slice(0, 2);
+  // A halt lasts until the dealer looks, so it mustn't hide the warning that they will need then.
+  const lines = halted ? [message, halt, standing[0]].filter(Boolean) : [message, ...standing].filter(Boolean).slice(0, 2);
   redraw(root, { title, entry, help, lines }, () => [
     title && h("h2", {}, title),
     entry !== undefined && fitted(h("output", {}, entry)),

@@ -3,10 +3,11 @@
 // A barcode scanner leaves the factory acting as a keyboard, and its first character looks like any
 // other key. So every key is held back for a moment, to see what follows it. Keys that follow one
 // another closely form a run, and a run is passed on or turned away as a whole.
+//
+// Every time here is the event's own: when the key went down, however busy the page has been since.
 
 const RUN_GAP_MS = 50; // how long a key is held back: too short to feel
-const FASTEST_PAIR_MS = 15; // a scanner takes about 10 ms a character
-const FASTEST_THREE_MS = 50; // fingers may roll over two keys quickly, but not over three
+const FASTEST_HAND_MS = 25; // a scanner takes up to 20 ms a character
 const SUFFIX_MS = 150; // a wireless scanner's closing Enter can come late
 
 const BY_CODE = {
@@ -39,8 +40,7 @@ function isTooFast(run) {
   // Many keypads have a 00 or a 000 key.
   if (run.length <= 3 && run.every(({ code }) => code === "Numpad0")) return false;
   if (!run.every(isKeypadKey)) return true;
-  if (run.length === 2) return run[1].stamp - run[0].stamp < FASTEST_PAIR_MS;
-  return run.slice(2).some(({ stamp }, n) => stamp - run[n].stamp < FASTEST_THREE_MS);
+  return run.slice(1).some(({ at }, n) => at - run[n].at < FASTEST_HAND_MS);
 }
 
 const isOnTheKeypad = ({ code }) => code.startsWith("Numpad");
@@ -52,41 +52,46 @@ const isOnTheKeypad = ({ code }) => code.startsWith("Numpad");
 const mayBeAHand = (run) => run.some(isOnTheKeypad) || (run.length === 2 && !run.some(({ key }) => /^[A-Z]$/.test(key)));
 
 /**
- * Calls `holding()` when a key is held back. Then each key of its run goes to `pressed(name, at)`,
- * or the whole run to `turnedAway(mayBeAHand)`, and `released()` follows.
+ * Calls `holding()` when a key is held back. Then each held key goes to `pressed(name, at)`, or they
+ * all go to `turnedAway(isInDoubt)`, and `released()` follows. `isInDoubt` is true if what has been
+ * keyed may not be what the dealer meant.
  */
 export function watchKeyboard({ holding, pressed, turnedAway, released }) {
   let run = [];
   let timer;
   let scanEnded = -Infinity;
 
-  function endRun() {
-    const keys = run;
-    run = [];
-    if (keys.length === 0) return;
-    if (isTooFast(keys)) scanEnded = keys.at(-1).stamp;
-    if (keys[0].stamp - scanEnded < SUFFIX_MS) {
-      turnedAway(mayBeAHand(keys));
+  // A run outlasts its release, since a busy machine can deliver the rest of it late.
+  function release() {
+    const held = run.filter(({ fate }) => fate === "held");
+    if (held.length === 0) return;
+    if (isTooFast(run)) scanEnded = run.at(-1).at;
+    const isTaken = held[0].at - scanEnded >= SUFFIX_MS;
+    for (const key of held) key.fate = isTaken ? "taken" : "turned away";
+    if (isTaken) {
+      for (const { name, at } of held) if (name) pressed(name, at);
     } else {
-      for (const { name, at } of keys) if (name) pressed(name, at);
+      turnedAway(mayBeAHand(run) || run.some(({ fate }) => fate === "taken"));
     }
     released();
   }
 
   document.addEventListener("keydown", (event) => {
     if (MODIFIERS.includes(event.key)) return;
-    // The event's own time is when the key went down, however busy the page has been since.
-    const { code, key, timeStamp: stamp } = event;
-    if (stamp - run.at(-1)?.stamp > RUN_GAP_MS) endRun();
-    const followsAnother = run.length > 0 || stamp - scanEnded < SUFFIX_MS;
+    const { code, key, timeStamp: at } = event;
+    if (run.length > 0 && at - run.at(-1).at > RUN_GAP_MS) {
+      release();
+      run = [];
+    }
+    const followsAnother = run.length > 0 || at - scanEnded < SUFFIX_MS;
     if (code === "Enter" && event.target.matches("a") && !followsAnother) return;
     const name = nameOf(event);
     // A scanner's Tab would move to the link, which the dealer's next Enter would follow.
     if (name || (followsAnother && code === "Tab")) event.preventDefault();
     if (event.repeat) return;
-    run.push({ name, code, key, stamp, at: performance.now() });
+    run.push({ name, code, key, at, fate: "held" });
     holding();
     clearTimeout(timer);
-    timer = setTimeout(endRun, RUN_GAP_MS);
+    timer = setTimeout(release, RUN_GAP_MS);
   });
 }

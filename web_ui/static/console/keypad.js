@@ -24,7 +24,10 @@ const root = document.getElementById("keypad");
 const buttons = new Map(NAMES.map((name) => [name, h("button", { "data-key": name, tabindex: -1 })]));
 const shown = new Map(); // name -> {key, meaning, since}
 const waiting = [];
-let listener, latest, lastPlayed;
+let listener;
+let latest; // the last press, even if it is still waiting
+let lastPlayed; // the key that the press before this one ran, if it ran one
+let justResumed = false;
 let holding = false;
 
 /**
@@ -34,15 +37,15 @@ let holding = false;
 export function listen(given) {
   listener = given;
   root.append(h("span", { class: "num-lock", "aria-hidden": "true" }, "Num"), ...buttons.values());
-  root.addEventListener("click", ({ target }) => {
+  root.addEventListener("click", ({ target, timeStamp }) => {
     const name = target.closest("[data-key]")?.dataset.key;
-    if (name) press(name);
+    if (name) press(name, timeStamp);
   });
   watchKeyboard({
     holding: () => showBusy(true),
     released: () => showBusy(false),
     pressed: press,
-    turnedAway: (mayBeAHand) => (mayBeAHand ? enqueue({ together: true, at: performance.now() }) : listener.tell("scanner")),
+    turnedAway: (isInDoubt) => (isInDoubt ? enqueue({ together: true, at: performance.now() }) : listener.tell("scanner")),
   });
 }
 
@@ -78,7 +81,7 @@ function face(name, label) {
 }
 
 export function press(name, at = performance.now()) {
-  latest = { name, at, doubled: latest?.name === name && at - latest.at < GLANCE_MS };
+  latest = { name, at, follows: latest?.name, doubled: latest?.name === name && at - latest.at < GLANCE_MS };
   enqueue(latest);
 }
 
@@ -103,19 +106,29 @@ async function take(pressed) {
   const { key, since } = shown.get(name) ?? {};
   // With the server gone no halt can be read, and the last rounds must still be.
   const verdict = name === "/" && key?.offline && isDead() ? "play" : admit(pressed);
+  // A double press on the key that ends a halt mustn't also erase something.
+  justResumed = verdict === "resume" || (justResumed && doubled);
   if (verdict === "drop") return listener.tell("dropped");
-  if (verdict === "resume" || (before === "resume" && doubled)) {
-    lastPlayed = "resume";
-    return listener.tell("resumed");
-  }
-  // Going back from the game, or confirming what is done already, leaves things as they were meant.
-  if (!key && (name === "-" || (name === "Enter" && before?.final))) return undefined;
-  if (!key) return refuseIdle(pressed);
-  if ((key.careful && at - since < GLANCE_MS) || (key.single && doubled)) {
+  if (justResumed) return listener.tell("resumed");
+  if (!key) return isHarmless(pressed, before) ? undefined : refuseIdle(pressed);
+  if (isHasty(pressed, key, since)) {
     haltAfter(key, name, at);
     return listener.tell("hasty");
   }
   await play(key, name);
+}
+
+/** Going back from the game, or confirming what is done already, leaves things as they were meant. */
+function isHarmless({ name, doubled }, before) {
+  if (name === "Enter" && before) return before.final || (doubled && !topView());
+  return name === "-";
+}
+
+function isHasty({ at, follows, doubled }, key, since) {
+  if (key.single && doubled) return true;
+  // A dealer who has just stepped back, as from the wrong seat, knows what is there to begin again.
+  if (key.begins && follows === "-") return false;
+  return Boolean(key.careful) && at - since < GLANCE_MS;
 }
 
 function refuseIdle({ name, at, doubled }) {

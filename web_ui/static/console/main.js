@@ -108,7 +108,7 @@ async function playKey(key) {
 const WHY_NOT = {
   idle: t("That key does nothing here."),
   hasty: t("Too quick: that key has just changed. Look, then press it again."),
-  together: t("Those keys came together, so none of them was taken."),
+  together: t("Keys came together, too fast for a hand."),
   scanner: t("A scanner typed that. It was taken neither as keys nor as a card."),
 };
 
@@ -123,14 +123,14 @@ wakeSound();
 for (const gesture of ["keydown", "pointerup"]) document.addEventListener(gesture, wakeSound);
 listen({ play: playKey, tell });
 drawKey?.addEventListener("click", () => press("Space"));
-feltRoot.addEventListener("click", ({ target }) => {
+feltRoot.addEventListener("click", ({ target, timeStamp }) => {
   const seat = target.closest("[data-seat]")?.dataset.seat;
   const change = target.closest("[data-change]")?.dataset.change;
-  if (change) press(change);
+  if (change) press(change, timeStamp);
   // A touch that falls between two buttons was meant for one of them, and not for the seat.
   else if (!seat || target.closest(".changes")) return;
-  else if (view.points) press(seat);
-  else if (view.seat && String(view.seat) !== seat) press(`seat ${seat}`);
+  else if (view.points) press(seat, timeStamp);
+  else if (view.seat && String(view.seat) !== seat) press(`seat ${seat}`, timeStamp);
 });
 
 watch(async (before) => {

@@ -43,13 +43,6 @@ export function tableChips() {
   return chips.slice(first, first + 2).map(written);
 }
 
-/** Typed digits with a nought added, or as many as it takes to reach the minimum. */
-export function withNoughts(digits) {
-  let stake = `${digits}0`;
-  while (cents(stake) < cents(state.screen.limits?.[0] ?? 0)) stake += "0";
-  return stake;
-}
-
 /** Amounts of three figures and more, which would take too many keys to type. */
 export function largeAmounts() {
   const least = Number(state.screen.limits?.[0] ?? 0);

@@ -5,22 +5,42 @@ import { amount, t } from "../text.js";
 import { propose } from "./approval.js";
 import { AmountTyping, choose, seatKeys, seatName } from "./asking.js";
 import { changeName } from "./betting.js";
+import { say } from "./guide.js";
+import { haltFirmly } from "./halt.js";
 import { keyCardsIfNeeded } from "./keying.js";
 import { play } from "./sound.js";
-import { breachOf, doubled, halved, largeAmounts, lastAmount, tableChips, withChip, withNoughts } from "./stakes.js";
+import { breachOf, doubled, halved, largeAmounts, lastAmount, tableChips, withChip } from "./stakes.js";
 import { stepOf } from "./step.js";
 import { isLegal, send, state, thisRound } from "./table.js";
-import { back, backToTheGame, open } from "./views.js";
+import { Refusal, back, backToTheGame, open } from "./views.js";
 
 const written = (stake) => stake ?? "?";
 const withTie = (command, tie) => (tie === NO_WAGER ? command : `${command} tie ${written(tie)}`);
 const bet = (seat, stake, tie) => withTie(`bet ${seat} ${written(stake)}`, tie);
 
 /** A wager outside the limits is taken, since the chips are on the felt, but the dealer hears of it. */
-async function place(seat, command) {
+async function placeWager(seat, command) {
   await send(command);
   const wager = wagerOf(state.screen.felt, seat);
   if (wager && breachOf(wager)) play("bad");
+}
+
+let lastShortcut = null; // {seq, seat, amount}: the last change that was keyed with no amount
+
+/**
+ * On an empty seat, 3 * 1 Enter takes 100 from the list of large amounts. Where there is a stake
+ * the * doubles it, so the same keys would leave a wrong stake and then put seat 1 in. Such an
+ * ending is refused once, to make the dealer look.
+ */
+function unlessAfterShortcut(key) {
+  function run() {
+    const shortcut = lastShortcut;
+    lastShortcut = null;
+    if (shortcut?.seq !== state.seq) return key.run();
+    backToTheGame();
+    throw new Refusal(t("Seat %(seat)s now has %(amount)s. For another amount, key it in full.", shortcut));
+  }
+  return { ...key, run };
 }
 
 function largeAmountsKey(typing) {
@@ -60,7 +80,10 @@ export function openWager(seat, { amending = false, reason } = {}) {
   open(() => {
     const { felt, prompt, rules } = state.screen;
     // A wager for the next round would close this one, which has come into doubt.
-    if (felt.number < round && (prompt.do !== "settle" || stepOf(state) !== "play")) return null;
+    if (felt.number < round && (prompt.do !== "settle" || stepOf(state) !== "play")) {
+      haltFirmly(performance.now()); // the Enter that ends the amount would say that the felt is right
+      return null;
+    }
     const locked = felt.number >= round && state.phase !== "betting";
     const wager = wagerOf(felt, seat);
     const stake = wager?.stake ?? null;
@@ -71,14 +94,25 @@ export function openWager(seat, { amending = false, reason } = {}) {
       final: true,
       async run() {
         if (locked) return propose(t("Amend seat %(seat)s", { seat }), `amend ${command}`, { reason });
-        await place(seat, command);
+        await placeWager(seat, command);
         backToTheGame();
       },
     });
-    const changeKey = (change) => change && key(change.label, bet(seat, change.stake, tie));
+
+    function changeKey(change) {
+      if (!change) return null;
+      const plain = key(change.label, bet(seat, change.stake, tie));
+      async function run() {
+        await plain.run();
+        if (locked) return;
+        lastShortcut = { seq: state.seq, seat, amount: amount(change.stake) };
+        say(t("Seat %(seat)s now has %(amount)s.", lastShortcut));
+      }
+      return { ...plain, run };
+    }
 
     function typedKeys() {
-      const rounded = typing.value && !typing.text.includes(".") && withNoughts(typing.text);
+      const rounded = typing.value && !typing.text.includes(".") && `${typing.text}0`;
       return {
         Enter: typing.value && key(t("Set stake"), bet(seat, typing.value, tie), "go"),
         "+": typing.value && key(t("Set tie wager"), bet(seat, stake, typing.value), "gold"),
@@ -88,9 +122,10 @@ export function openWager(seat, { amending = false, reason } = {}) {
 
     function untypedKeys() {
       const { double, halve, last } = usualChanges(seat, stake);
+      const tieKey = tie === NO_WAGER ? key(t("Tie, no amount"), bet(seat, stake, null)) : key(t("No tie wager"), bet(seat, stake, NO_WAGER));
       return {
-        Enter: key(wager ? t("Same stake") : t("In, no amount"), bet(seat, stake, tie), "go"),
-        "+": tie === NO_WAGER ? key(t("Tie, no amount"), bet(seat, stake, null)) : key(t("No tie wager"), bet(seat, stake, NO_WAGER)),
+        Enter: unlessAfterShortcut(key(wager ? t("Same stake") : t("In, no amount"), bet(seat, stake, tie), "go")),
+        "+": unlessAfterShortcut(tieKey),
         0: wager ? key(t("Seat leaves"), `leave ${seat}`) : { label: t("Stays empty"), final: true, run: backToTheGame },
         "*": stake ? changeKey(double) : largeAmountsKey(typing),
         "/": changeKey(halve),
@@ -134,7 +169,7 @@ function changeKeys({ seat, stake, tie }) {
   };
   return Object.entries(changes).map(([name, change]) => [
     changeName(seat, name),
-    change && { single: true, final: true, ...change, run: () => place(seat, bet(seat, change.stake, tie)) },
+    change && { single: true, final: true, ...change, run: () => placeWager(seat, bet(seat, change.stake, tie)) },
   ]);
 }
 
