@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from dealer_assist.game import UNREAD, Command, Rules, Table, commands
-from dealer_assist.journal import Detail, Journal, Origin
+from dealer_assist.journal import CarriedOut, Detail, Journal, Origin
 from dealer_assist.pit import Caller, Config, Entries, Pit
 from dealer_assist.shoelog import simulate
 
@@ -89,5 +89,14 @@ def _enter(entries: Entries, time_ms: int, command: Command) -> None:
         entries.command(Origin(time_ms, "reader", "reader"), command)
     elif isinstance(command, commands.Explained) and command.reason:
         entries.command(Origin(time_ms, dealer, "key"), command, Detail(approver=_SUPERVISOR.name))
+        _settle_up(entries, Origin(time_ms, dealer, "key"))
     else:
         entries.command(Origin(time_ms, dealer, "key"), command)
+
+
+def _settle_up(entries: Entries, origin: Origin) -> None:
+    """After a repair or a void, the dealer tells the console that everything is settled."""
+    while entries.standing.unsettled or entries.standing.ledger.asked:
+        round, dues = entries.standing.to_settle
+        answer = CarriedOut(round.number, tuple(due.call.key for due in dues))
+        entries.note(origin, "carried-out", detail=Detail(carried_out=answer))

@@ -11,7 +11,7 @@ next. An instruction on the console ends in one of three ways:
    the dealer knows how far they had got, so the instruction becomes a question. Until that is
    answered the console gives no other, and so a repair of several steps is asked about once.
 
-If the following round or the table closes first, the instruction passes to the pit as an alert.
+If the following round or the table closes first, the pit is told of whatever may be owed.
 
 Each wager's instruction is then what is due, less what has been carried out. A ledger is worked
 out from the records like everything else, so it is the same after a restart and at a pit machine.
@@ -35,6 +35,11 @@ class Ledger(Struct, frozen=True):
 
     def is_finished(self, round: Round) -> bool:
         return not (self.asked or self.instructions(round))
+
+    def may_be_owed(self, round: Round) -> bool:
+        """Whether chips may have to change hands. A stake that is only returned never did."""
+        left = self.instructions(round)
+        return bool(self.asked) or any(due.was or due.call.verb != "return" for due in left)
 
     def with_done(self, done: Iterable[Due]) -> "Ledger":
         """This also answers the question, if there is one: the rest weren't carried out."""

@@ -150,17 +150,17 @@ class Change(Struct):
 
     @property
     def abandoned(self) -> list[int]:
-        """The rounds that this change takes off the console with something still to be settled."""
-        closed = self.step.closed if self.step else []
+        """The rounds that this change takes off the console while chips may be owed on them."""
+        before, closed = self.before, self.step.closed if self.step else []
         closes_the_table = isinstance(self.command, commands.Close)
-        if not (closed or closes_the_table):
-            return []
-        numbers = [self.before.game.round.number - 1] if self.before.unsettled else []
+        leaving = []
+        if before.unsettled and before.game.last and (closed or closes_the_table):
+            leaving.append((before.game.last, before.last_ledger))
         # With auto_next one command may close several rounds, and only the last can stay.
-        numbers += [round.number for round in closed[:-1]]
-        if closed and closes_the_table and not self.after.last_ledger.is_finished(closed[-1]):
-            numbers.append(closed[-1].number)
-        return numbers
+        leaving += [(round, _NOTHING_DONE) for round in closed[:-1]]
+        if closed and closes_the_table:
+            leaving.append((closed[-1], self.after.last_ledger))
+        return [round.number for round, ledger in leaving if ledger.may_be_owed(round)]
 
     @property
     def changes_doubt(self) -> bool:
@@ -214,6 +214,8 @@ def follow(before: Standing, record: Record) -> Change:
     try:
         detail = record.read_detail()
         if record.kind != "command":
+            if detail.shown:
+                raise JournalError(f"{where} settles a round, which only a command can do")
             return _change(before, record, detail)
         command = parse_command(record.text)
         return _change(before, record, detail, command, play_as(before.game, command, detail))

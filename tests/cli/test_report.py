@@ -1,8 +1,12 @@
 import csv
 import json
+from contextlib import closing
 
 import pytest
 
+from dealer_assist.cli._demo_history import write_session
+from dealer_assist.game import Rules
+from dealer_assist.journal import Journal, open_alerts
 from dealer_assist.pit import Caller
 from tests.journal.play import run
 from tests.support import Clock, open_pit, send
@@ -86,3 +90,12 @@ def test_a_round_in_doubt_is_marked_until_it_closes(tmp_path):
         assert (headings.split(",")[-2:], row[-2:]) == (["head_hash", "in_doubt"], ",1")
         send(table, "next")
         assert (as_json(tmp_path)["rounds"], as_json(tmp_path)["in_doubt"]) == (1, 0)
+
+
+def test_the_demonstrations_dealers_leave_no_round_unsettled(tmp_path):
+    with closing(Journal(tmp_path)) as journal:
+        write_session(journal, "1", Rules(), Clock().now_ms, 1500)
+        with journal.reading() as archive:
+            kinds = {alert.kind for alert in open_alerts(archive)}
+    assert {"void", "correction"} <= kinds
+    assert "unsettled" not in kinds

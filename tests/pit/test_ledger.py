@@ -185,6 +185,8 @@ def unsettled(pit):
         ((*SETTLED, "void because a jam", "card KS 2H QD 9C"), []),
         ((*SETTLED, "void because a jam", "card KS 2H QD 9C", "next"), [1]),
         ((*SETTLED, "void because a jam", "close"), [1]),
+        ((*TIE, "war 1", "void because a jam", "close"), [1]),
+        ((*STAKES, "card KS", "void because a jam", "close"), []),
         ((*SETTLED, "replace 2 KH because misread", "close"), [1]),
         ((AUTO_NEXT, "bet 1 25", "card KS 2H QD 9C 5H"), [1]),
     ],

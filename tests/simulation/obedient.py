@@ -9,7 +9,7 @@ as it says to, when the card that they draw next takes none of them away.
 So an instruction that is given twice, or never, leaves a player with the wrong chips. The auditor
 at the end of each round knows the rules and the real cards, and nothing of the product. A round
 that closed with a fault in it is the pit's to adjust, from the record: so there the chips must be
-just what the record says, or else the pit must have been told that the round wasn't settled.
+just what the record says.
 """
 
 from collections import Counter
@@ -343,11 +343,8 @@ class ObedientDealer:
 
     def audit(self):
         last, cards = self.screen["last"], self.sweep()
-        if last["number"] > self.rounds:  # held cards ran through whole rounds, by auto_next
-            alerts = {(alert.kind, alert.round) for alert in self.rig.pit.desk.alerts()}
-            ending, is_right = "left to the pit", ("unsettled", self.rounds) in alerts
-            self.rounds = last["number"]
-        elif last["void"]:
+        assert last["number"] == self.rounds, "a round went by unseen"
+        if last["void"]:
             ending, is_right = "void", not any(self.chips.values())
         elif wrong_cards(cards, last) or self.wrong_wagers(last) or any(self.wrong_decisions(last)):
             ending, is_right = "closed with a fault", self.matches_the_record()
