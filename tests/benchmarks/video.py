@@ -1,10 +1,10 @@
-"""How well, and how fast, cards are read from video.
+"""How well, and how fast, cards are read from composed video.
 
-The videos are composed: cards cut from real photographs move over a rendered felt, with motion
-blur, hands, chips, twins and pauses, at up to three cards a second. They are 1280x720 MPEG-4 at 30
-frames a second, and are not footage of a real shoe. DEALER_ASSIST_PHOTOS names the photographs, as
-for the photos benchmark. DEALER_ASSIST_SEED deals other videos. They are kept in
-dealer-assist-composed, in the temporary folder: delete it to compose them afresh.
+Cards cut from real photographs move over a rendered ground, with motion blur, hands, chips, twins
+and pauses, at up to three cards a second, while the exposure and the white balance drift and jump.
+The videos are 1280x720 MPEG-4, and are not footage of a real shoe. DEALER_ASSIST_PHOTOS names the
+photographs, as for the photos benchmark. DEALER_ASSIST_SEED deals other videos. They are kept in
+dealer-assist-films, in the temporary folder: delete it to compose them afresh.
 """
 
 import csv
@@ -12,6 +12,7 @@ import os
 import tempfile
 import time
 from collections import Counter
+from itertools import count, product
 from pathlib import Path
 
 import cv2
@@ -22,12 +23,15 @@ from tests.firmware_bridge.camera.dealing import Dealer
 from tests.firmware_bridge.camera.films import GREEN, RATE, Card, Film, Thing, face_down
 
 DECKS = "predrag", "guillex7", "bidly"  # the folders with a whole deck, a card to a picture
-WAYS = "passing", "pausing", "piling", "cutting"
-FELTS = GREEN, (120, 70, 25), (45, 35, 115), GREEN, (62, 58, 56)
-CARDS = 168  # in a video, which makes 2,016 in all
+WAYS = "passing", "pausing", "piling", "cutting", "fiddling"
+PALE, WOOD, BLACK = (205, 208, 212), (120, 165, 200), (20, 20, 22)
+GROUNDS = GREEN, PALE, (120, 70, 25), BLACK, (45, 35, 115), WOOD, (62, 58, 56)
+# For each frame rate: how many times slower the dealer is, and the cards in one video.
+RATES = {30: (1, 84), 10: (2, 42), 5: (4, 42)}
 SIZE = 1280, 720
-CACHE = Path(tempfile.gettempdir(), "dealer-assist-composed")
-FAULTS = "wrong rank", "wrong suit", "missed", "extra", "??", "rank only"
+CACHE = Path(tempfile.gettempdir(), "dealer-assist-films")
+FAULTS = "wrong rank", "wrong suit", "missed", "extra", "??", "rank only", "as a repeat", "needless"
+REPEAT = "repeat"
 
 
 def cut_out(photo):
@@ -53,40 +57,53 @@ def load_deck(folder, name):
     return [Card(code, cut_out(cv2.imread(str(folder / file)))) for code, file in files.items()]
 
 
-def shuffled(deck, count, seed):
+def shuffled(deck, length, seed):
     """One card in ten is the twin of the last, and one in thirty is face down."""
     chance, cards = np.random.default_rng(seed), []
-    for kind in chance.random(count):
+    for kind in chance.random(length):
         fresh = face_down() if kind > 0.967 else deck[chance.integers(len(deck))]
         cards.append(cards[-1] if cards and kind < 0.1 else fresh)
     return cards
 
 
-def record(name, script, seed):
-    """With sensor noise, and an exposure that wanders. One recorded before is used again."""
+def light(seconds, seed):
+    """The gain of each colour. It drifts, and every few seconds the camera jumps to another."""
+    drift = 1 + 0.08 * np.sin(seconds / np.array((1.9, 3.1, 2.3)) + seed)
+    jump = np.random.default_rng([seed, int(seconds / 4.3)])
+    return drift * jump.uniform(0.9, 1.1, 3) * jump.uniform(0.7, 1)
+
+
+def record(name, script, seed, rate=RATE):
+    """With sensor noise. One that was recorded before is used again."""
     path, draft = CACHE / f"{name}.mp4", CACHE / f"draft-{name}.mp4"
     if path.exists():
         return path
     CACHE.mkdir(exist_ok=True)
-    film = Film(*SIZE, FELTS[seed % len(FELTS)], seed)
+    film = Film(*SIZE, GROUNDS[seed % len(GROUNDS)], seed)
     chance = np.random.default_rng(seed)
     noise = chance.normal(6, 2, (SIZE[1] + 64, SIZE[0], 3)).clip(0, 12).astype(np.uint8)
-    writer = cv2.VideoWriter(str(draft), cv2.VideoWriter.fourcc(*"mp4v"), RATE, SIZE)
-    for number, things in enumerate(script):
-        grain, exposure = noise[chance.integers(64) :][: SIZE[1]], 0.94 + 0.05 * np.sin(number / 70)
-        writer.write(cv2.addWeighted(film.frame(things), exposure, grain, 1, -6))
+    writer = cv2.VideoWriter(str(draft), cv2.VideoWriter.fourcc(*"mp4v"), rate, SIZE)
+    for number, things in enumerate(script[:: RATE // rate]):
+        lit = cv2.transform(film.frame(things), np.diag(light(number / rate, seed)))
+        writer.write(cv2.addWeighted(lit, 1, noise[chance.integers(64) :][: SIZE[1]], 1, -6))
     writer.release()
     return draft.rename(path)
 
 
-def compose(deck, way, count, seed):
+def compose(deck, way, rate, seed, length=None):
     """Gives the cards dealt, and the video."""
-    cards = shuffled(deck, count, seed)
-    script = [*[[]] * 10, *getattr(Dealer(seed), way)(cards)]
-    return [card.code for card in cards], record(f"{way}-{count}-{seed}", script, seed)
+    slowness, usual_length = RATES[rate]
+    cards = shuffled(deck, length or usual_length, seed)
+    bare = [[]] * 10 * slowness
+    script = [*bare, *getattr(Dealer(seed, slowness), way)(cards)]
+    name = f"{way}-{rate}-{len(cards)}-{seed}"
+    return [card.code for card in cards], record(name, script, seed, rate)
 
 
 def verdict(dealt, read):
+    """A repeat is put to the dealer: it stands for a card that wasn't counted, or is needless."""
+    if read == REPEAT:
+        return "needless" if dealt is None else "as a repeat"
     if dealt is None or read is None:
         return "extra" if dealt is None else "missed"
     if read in (dealt, "??"):
@@ -99,6 +116,7 @@ def verdict(dealt, read):
 def align(dealt, read):
     """Pairs the two lists at least cost. None stands against a card missed, or one too many."""
     costs = {"right": 0, "rank only": 1, "??": 2, "wrong suit": 3, "wrong rank": 7}
+    costs |= {"needless": 0, "as a repeat": 3.5}
     best = {(0, 0): (0, ())}
     for i, k in np.ndindex(len(dealt) + 1, len(read) + 1):
         ways = []
@@ -112,7 +130,7 @@ def align(dealt, read):
 
 def measure(dealt, path):
     start = time.process_time()
-    read = [it.code for it in read_video(path) if not isinstance(it, str)]
+    read = [REPEAT if isinstance(seen, str) else seen.code for seen in read_video(path)]
     seconds = time.process_time() - start
     frames = cv2.VideoCapture(str(path)).get(cv2.CAP_PROP_FRAME_COUNT)
     verdicts = Counter(verdict(*pair) for pair in align(dealt, read))
@@ -120,10 +138,10 @@ def measure(dealt, path):
 
 
 def report(name, tally):
-    faults = ", ".join(f"{tally[fault]} {fault}" for fault in FAULTS)
+    faults = ", ".join(f"{tally[fault]} {fault}" for fault in FAULTS if tally[fault])
     pace = tally["frames"] / tally["seconds"]
     print(
-        f"  {name:9} {tally['right']:4} right of {tally['cards']:4}; {faults}; {pace:.0f} frames/s",
+        f"  {name:14} {tally['right']:4} right of {tally['cards']:4}; {faults or 'no fault'}; {pace:.0f} frames/s",
         flush=True,
     )
 
@@ -134,23 +152,18 @@ def main() -> None:
         return
     decks = {name: load_deck(Path(folder), name) for name in DECKS}
     first_seed = int(os.environ.get("DEALER_ASSIST_SEED", 0))
-    tallies = {name: Counter() for name in (*WAYS, *DECKS, "all")}
     print("Composed video. Target: no wrong rank, none missed, none extra, at most 0.5% ??")
-    print("A face-down card is right as ??. Speed is CPU time with decoding; target 30")
-    for w, way in enumerate(WAYS):
-        for d, (name, deck) in enumerate(decks.items()):
-            measured = measure(*compose(deck, way, CARDS, first_seed + w * len(DECKS) + d))
-            for tally in tallies[way], tallies[name], tallies["all"]:
-                tally.update(measured)
-        report(way, tallies[way])
-    for name in (*DECKS, "all"):
-        report(name, tallies[name])
-    print("Beyond the target: passing at 5 to 10 ms, not 1 to 2.5; and piles that are disturbed")
-    for way in ("smearing", "fiddling"):
-        videos = (
-            compose(deck, way, 30, seed) for seed, deck in enumerate(decks.values(), first_seed)
-        )
-        report(way, sum((measure(*video) for video in videos), Counter()))
+    print("A face-down card is right as ??. Speed is CPU time with decoding; target 120 at 30/s")
+    seeds, total = count(first_seed), Counter()
+    for rate, way in product(RATES, WAYS):
+        videos = (compose(deck, way, rate, next(seeds)) for deck in decks.values())
+        tally = sum((measure(*video) for video in videos), Counter())
+        report(f"{way} {rate}/s", tally)
+        total += tally
+    report("all", total)
+    print("Beyond the target: cards that never stop, exposed for 5 to 10 ms instead of 1 to 2.5")
+    videos = (compose(deck, "smearing", RATE, next(seeds), 30) for deck in decks.values())
+    report("smearing 30/s", sum((measure(*video) for video in videos), Counter()))
     card = decks[DECKS[0]][0]
     still = measure([card.code], record("still", [[Thing(card)]] * 30 * RATE, seed=0))
     load = still["seconds"] / still["frames"] * RATE

@@ -10,7 +10,9 @@ _OUTSIDE = 1.25
 
 
 class Dealer:
-    def __init__(self, seed):
+    def __init__(self, seed, slowness=1):
+        """`slowness` stretches every move and pause, as a camera with few frames needs."""
+        self._slowness = slowness
         self._chance = np.random.default_rng(seed)
         self._size = self._chance.uniform(0.45, 0.7)
         self._skin = _SKINS[seed % len(_SKINS)]
@@ -20,7 +22,7 @@ class Dealer:
         for card in cards:
             _, y, degrees = self._spot()
             frames = self._chance.choice((_FASTEST, _FASTEST, _FASTEST, 14, 20))
-            shutter = self._chance.uniform(*exposure_ms) / 1000 * RATE
+            shutter = self._chance.uniform(*exposure_ms) / 1000 * RATE / self._slowness
             start, end = (-_OUTSIDE, y, degrees - 8), (_OUTSIDE, y, degrees + 8)
             yield from self._carried(self._slide(card, start, end, frames, shutter))
             yield from self._interval([])
@@ -36,7 +38,7 @@ class Dealer:
             end = (self._chance.choice((-_OUTSIDE, _OUTSIDE)), *spot[1:])
             coming = self._slide(card, (-_OUTSIDE, 0.1, spot[2] - 20), spot, frames)
             lying = Thing(card, *spot, self._size)
-            yield from self._carried([*coming, *[lying] * 4])
+            yield from self._carried([*coming, *[lying] * self._frames(4)])
             yield from self._interval([lying])
             yield from self._carried(self._slide(card, spot, end, frames))
             yield from self._interval([])
@@ -49,12 +51,12 @@ class Dealer:
             coming = self._slide(card, (-_OUTSIDE, 0.1, spot[2] - 20), spot, frames)
             yield from ([*pile, *things] for things in self._carried(coming))
             pile = [*pile, Thing(card, *spot, self._size)]
-            yield from [pile] * 4
+            yield from [pile] * self._frames(4)
             yield from self._interval(pile)
             if self._chance.random() < 0.12:
                 yield from self._swept(pile, 8)
                 pile = []
-                yield from [pile] * 4
+                yield from [pile] * self._frames(4)
 
     def fiddling(self, cards):
         """Each is laid on the last, and may then be nudged, moved under a hand or taken off."""
@@ -64,11 +66,11 @@ class Dealer:
             coming = self._slide(card, (-_OUTSIDE, 0.1, spot[2] - 20), spot, frames)
             yield from ([*pile, *things] for things in self._carried(coming))
             below, pile = pile, [*pile, Thing(card, *spot, self._size)]
-            yield from [pile] * 8
+            yield from [pile] * self._frames(8)
             kind = self._chance.choice(("nudged", "hidden", "taken off", "swept", "left", "left"))
             aside = spot + self._chance.uniform(-1, 1, 3) * (0.06, 0.04, 8)
             if kind == "hidden":
-                yield from [[*pile, Thing(("hand", self._skin), 0, -0.7)]] * 8
+                yield from [[*pile, Thing(("hand", self._skin), 0, -0.7)]] * self._frames(8)
             elif kind == "swept":
                 yield from self._swept(pile, 2 * frames)
             elif kind != "left":
@@ -76,21 +78,25 @@ class Dealer:
                 yield from ([*below, *things] for things in self._carried(going))
             moved = [*below, Thing(card, *aside, self._size)]
             pile = {"left": pile, "taken off": below, "swept": []}.get(kind, moved)
-            yield from [pile] * 8
+            yield from [pile] * self._frames(8)
 
     def cutting(self, cards):
         """Each appears and vanishes between one frame and the next."""
         for card in cards:
             lying = [Thing(card, *self._spot(), self._size)]
-            yield from [lying] * self._chance.choice((6, 6, 6, 15))
-            yield from [[]] * self._chance.choice((4, 4, 4, 6))
+            yield from [lying] * self._frames(self._chance.choice((6, 6, 6, 15)))
+            yield from [[]] * self._frames(self._chance.choice((4, 4, 4, 6)))
 
     def _spot(self):
         degrees = self._chance.uniform(-20, 20) + self._chance.choice((0, 0, 90, 180))
         return self._chance.uniform(-0.12, 0.12), self._chance.uniform(-0.06, 0.06), degrees
 
     def _slide(self, what, start, end, frames, shutter=0.3):
+        frames, shutter = self._frames(frames), shutter * self._slowness
         return slide(what, start, end, frames, shutter=shutter, size=self._size)
+
+    def _frames(self, count):
+        return count * self._slowness
 
     def _swept(self, pile, frames):
         slides = [self._slide(it.what, it[1:4], (1.5, *it[2:4]), frames) for it in pile]
