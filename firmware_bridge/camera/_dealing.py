@@ -3,7 +3,7 @@
 from firmware_bridge._reading import Reading
 from firmware_bridge.camera.capture._feed import SLOW_RATE
 from firmware_bridge.camera.capture._shots import Break, Shot
-from firmware_bridge.camera.spots._closeup import Sight
+from firmware_bridge.camera.spots._looks import Sight
 from firmware_bridge.camera.spots._watcher import Watcher
 
 _GAP = Reading(
@@ -58,4 +58,4 @@ class Dealing:
 
     def finish(self) -> list[Reading]:
         """There will be no more frames."""
-        return self._watcher.finish() if self._watcher else []
+        return self._watcher.settle() if self._watcher else []

@@ -140,10 +140,8 @@ def measure(dealt, path):
 def report(name, tally):
     faults = ", ".join(f"{tally[fault]} {fault}" for fault in FAULTS if tally[fault])
     pace = tally["frames"] / tally["seconds"]
-    print(
-        f"  {name:14} {tally['right']:4} right of {tally['cards']:4}; {faults or 'no fault'}; {pace:.0f} frames/s",
-        flush=True,
-    )
+    right = f"{tally['right']:4} right of {tally['cards']:4}"
+    print(f"  {name:14} {right}; {faults or 'no fault'}; {pace:.0f} frames/s", flush=True)
 
 
 def main() -> None:

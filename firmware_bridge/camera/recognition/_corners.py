@@ -4,9 +4,6 @@ import math
 from collections.abc import Sequence
 from itertools import chain, combinations
 
-import numpy as np
-
-from firmware_bridge.camera._picture import Picture
 from firmware_bridge.camera.recognition._pose import Pose
 from firmware_bridge.camera.recognition._recognizer import UNREAD, Sighting
 
@@ -23,35 +20,24 @@ def distinct_cards(sightings: Sequence[Sighting]) -> list[str]:
 
 def card_of(sightings: Sequence[Sighting]) -> dict[Sighting, str]:
     """What each index's card is by all its corners, where two opposite ones show."""
+    cards = (corners for corners in corners_by_card(sightings) if corners[1:])
+    return {corner: together(corners) for corners in cards for corner in corners}
+
+
+def corners_by_card(sightings: Sequence[Sighting]) -> list[list[Sighting]]:
+    """The indices of each card that shows two opposite ones, and then each other index alone."""
     parts = _paired(sightings)
-    cards: dict[Sighting, str] = {}
-    while parts and len(pair := parts.pop(0)) == 2:
-        rest = [part for part in parts if _completes(pair, part)]
+    cards = []
+    while parts:
+        first = parts.pop(0)
+        rest = [part for part in parts if len(first) == 2 and _completes(first, part)]
         parts = [part for part in parts if part not in rest]
-        corners = [*pair, *chain(*rest)]
-        cards |= dict.fromkeys(corners, _together(corners))
+        cards.append([*first, *chain(*rest)])
     return cards
-
-
-def is_contradicted(sighting: Sighting, others: Sequence[Sighting]) -> bool:
-    """Whether the only corner across from it, though unsure, leans to another rank."""
-    across = [it for it in others if opposite(sighting.pose, it.pose)]
-    return [it.code for it in across] == [UNREAD] and _together([sighting, *across]) == UNREAD
 
 
 def agree(code: str, other: str) -> bool:
     return all("?" in pair or pair[0] == pair[1] for pair in zip(code, other, strict=True))
-
-
-def same_card(one: Pose, other: Pose) -> bool:
-    """Whether two indices lie as any two corners of one card can, at a generous guess."""
-    if not 0.6 < one.size / other.size < 1 / 0.6:
-        return False
-    right, down = one.offset(other.x, other.y)
-    turn = turn_between(one, other)
-    if turn > math.pi - 0.5:
-        return 0.6 < down < 7 and abs(right) < min(1.6 * down, 5.5)
-    return turn < 0.35 and 1 < abs(right) < 5 and abs(down) < 0.25 * abs(right)
 
 
 def opposite(one: Pose, other: Pose) -> bool:
@@ -67,19 +53,11 @@ def diagonal(poses: Sequence[Pose]) -> tuple[Pose, Pose] | None:
     return next((pair for pair in combinations(poses, 2) if opposite(*pair)), None)
 
 
-def centre_of(pose: Pose, *others: Pose) -> Picture:
+def centre_of(corners: Sequence[Pose]) -> tuple[float, float]:
     """Roughly where the middle of a card is. A lone corner is taken for a top left one."""
-    if across := diagonal([pose, *others]):
-        return np.array(np.mean([corner[:2] for corner in across], axis=0))
-    for other in others:
-        if turn_between(pose, other) < 1:  # the two along one end
-            right, _ = pose.offset(other.x, other.y)
-            return np.array(pose.place(right / 2, 0.65 * abs(right)))
-    return np.array(pose.place(0.7, 1.5))
-
-
-def turn_between(one: Pose, other: Pose) -> float:
-    return abs(math.remainder(one.angle - other.angle, math.tau))
+    if across := diagonal(corners):
+        return (across[0].x + across[1].x) / 2, (across[0].y + across[1].y) / 2
+    return corners[0].place(0.7, 1.5)
 
 
 def _paired(sightings: Sequence[Sighting]) -> list[tuple[Sighting, ...]]:
@@ -124,7 +102,7 @@ def _completes(pair: Sequence[Sighting], part: Sequence[Sighting]) -> bool:
     return len(part) == 2 or all(agree(part[0].code, corner.code) for corner in pair)
 
 
-def _together(corners: Sequence[Sighting]) -> str:
+def together(corners: Sequence[Sighting]) -> str:
     """An unsure corner can still cast doubt on a sure one, or make sure with others like it."""
     sure = [it.code for it in corners if it.code != UNREAD]
     leaning = [it for it in corners if it.code == UNREAD and it.rank_confidence > _LEANING]

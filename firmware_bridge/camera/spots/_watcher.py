@@ -1,21 +1,31 @@
-"""Frames in, readings out. Spends time on a frame only if something is happening in it."""
+"""Deals the cards that come to a spot: each once, in order, and none in silence."""
 
-from collections.abc import Sequence
-
-import cv2
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
 
 from firmware_bridge._reading import Reading
-from firmware_bridge.camera._picture import Picture
-from firmware_bridge.camera.recognition._recognizer import Sighting
-from firmware_bridge.camera.spots._closeup import Closeup, IsKnown, Sight
-from firmware_bridge.camera.spots._felt import Felt, Scene, differing, share
-from firmware_bridge.camera.spots._tracker import Tracker
+from firmware_bridge.camera._picture import Picture, jpeg
+from firmware_bridge.camera.recognition._recognizer import UNREAD
+from firmware_bridge.camera.spots import _thresholds as limit
+from firmware_bridge.camera.spots._card import Card, State
+from firmware_bridge.camera.spots._looks import Sight
+from firmware_bridge.camera.spots._spot import Spot
 
-_SCENE_PIXELS = 224  # along the longer side
-_MOVED = 0.001  # the part of a scene that changes when anything of interest moves
-_STILL_LOOKS = 6  # at a scene that has come to rest, before it is left alone
-_SPARING = 6  # cards that have been read are read again in only one frame of so many
-_IDLE_S = 1
+_PICTURE_PIXELS = 320
+_LYING = Reading(
+    "trouble",
+    "A card lay under the camera when it started, and wasn't counted. Check the felt.",
+    "card-in-view",
+)
+
+
+@dataclass
+class _Dealt:
+    code: str
+    ref: int | None  # by which the value of an unread card finds it
+    repeats: int = 0
 
 
 class Watcher:
@@ -23,71 +33,72 @@ class Watcher:
 
     def __init__(self, sight: Sight, *, burns_read: bool, deals_first: bool = True) -> None:
         """`deals_first`: whether a card that lies in the first frame counts as dealt."""
-        self.tracker = Tracker(burns_read=burns_read, deals_first=deals_first)
-        self.sightings: Sequence[Sighting] = ()
+        self.burns_read = burns_read
         self.stride = 1  # frames from this one to the next that is worth looking at
-        self._closeup = Closeup(sight)
-        self._scene: Scene | None = None
-        self._felt: Felt | None = None
-        self._moved_at = 0.0
-        self._looks_left = _STILL_LOOKS
-        self._looks = 0
+        self._sight = sight
+        self._spot: Spot | None = None
+        self._deals_first = deals_first
+        self._first_at = self._last_at = 0.0
+        self._waiting: dict[Card, float] = {}  # in their order, each with the time it became sure
+        self._dealt: dict[Card, _Dealt] = {}  # those that are still in the spot
+        self._refs = count(1)
 
     def watch(self, frame: Picture, at: float) -> list[Reading]:
-        shrink = max(max(frame.shape[:2]) / _SCENE_PIXELS, 1)
-        picture, detail = _reduced(frame, shrink)
-        if self._felt is None or self._scene is None:
-            self._felt, self._moved_at = Felt(picture, shrink), at
-        elif share(differing(picture, self._scene.picture)) > _MOVED:
-            self._moved_at, self._looks_left, self.stride = at, _STILL_LOOKS, 1
-        elif not self._looks_left and at - self._scene.at < self._idle_s():
-            self.stride = 2 if at - self._moved_at > _IDLE_S else 1
-            return []
-        still_s = at - self._moved_at
-        self._scene = self._felt.survey(picture, detail, at, still_s, self.tracker.places)
-        sightings: Sequence[Sighting] = ()
-        if self._looks_left:
-            self._looks_left -= 1
-            self._looks += 1
-            if self._looks % _SPARING == 0 or not self.tracker.knows(self._scene):
-                is_known = self.tracker.known_in(self._scene)
-                sightings = self._look(frame, self._scene, is_known)
-                self.sightings = [*sightings, *(it for it in self.sightings if is_known(it.pose))]
-        return self.tracker.step(frame, self._scene, sightings)
-
-    @property
-    def burns_read(self) -> bool:
-        return self.tracker.burns_read
-
-    @burns_read.setter
-    def burns_read(self, burns_read: bool) -> None:
-        self.tracker.burns_read = burns_read
+        if self._spot is None:
+            self._spot, self._first_at = Spot(self._sight, frame, at), at
+        self._spot.watch(frame, at)
+        newcomers = self._spot.cards.newcomers
+        self._waiting |= {card: at for card in newcomers if card.is_real}
+        newcomers[:] = [c for c in newcomers if not c.is_real and c.state is not State.LEFT]
+        # A fast camera's every other frame is enough to notice that something has begun to move.
+        is_fast = (at - self._last_at) / self.stride < limit.STILL_S
+        self.stride = 2 if is_fast and at - self._spot.stirred_at > limit.PATIENCE_S else 1
+        self._last_at = at
+        return [*self._news(), *self._deal(at)]
 
     def settle(self) -> list[Reading]:
-        return self.tracker.settle()
+        """Deals whatever is in view without waiting for more frames, though more may come."""
+        return list(self._deal(math.inf))
 
-    def finish(self) -> list[Reading]:
-        return self.tracker.finish()
+    def _news(self) -> Iterator[Reading]:
+        """What has been learnt of the cards that were dealt already."""
+        for card, dealt in list(self._dealt.items()):
+            if dealt.ref is not None and card.votes.code != UNREAD and not card.is_covered:
+                yield Reading("value", card.votes.code, ref=dealt.ref)
+                dealt.code, dealt.ref = card.votes.code, None
+            if card.repeats > dealt.repeats:
+                dealt.repeats = card.repeats
+                yield Reading("repeat", dealt.code)
+            if card.state is State.LEFT:
+                del self._dealt[card]
 
-    def _idle_s(self) -> float:
-        return _IDLE_S / 4 if self.tracker.undecided else _IDLE_S
+    def _deal(self, at: float) -> Iterator[Reading]:
+        for card in list(self._waiting):
+            code = card.votes.code
+            if "?" in code:
+                if not self._is_overdue(card, at):
+                    if card.is_face or self.burns_read:
+                        return
+                    continue
+                code = card.votes.last_word
+            if not (card.is_face or self.burns_read):
+                if card.state is State.LEFT or card.is_covered:  # If not, it may be turned over.
+                    del self._waiting[card]
+                continue
+            del self._waiting[card]
+            if not self._deals_first and card.came_at - self._first_at < limit.START_S:
+                yield _LYING
+                continue
+            ref = next(self._refs) if code == UNREAD else None
+            self._dealt[card] = _Dealt(code, ref)
+            picture = None if card.picture is None else jpeg(card.picture, _PICTURE_PIXELS)
+            yield Reading("card", code, ref=ref, picture=picture)
 
-    def _look(self, frame: Picture, scene: Scene, is_known: IsKnown) -> Sequence[Sighting]:
-        # A card that lay there from the start is part of the felt, as far as the scene knows.
-        at_start = self._looks <= _STILL_LOOKS
-        if at_start or self.tracker.places or share(scene.covered) > _MOVED:
-            # A card that has stopped and is still unread gets the picture's full detail.
-            is_unread = self.tracker.undecided or not self.tracker.places
-            is_stuck = scene.still and self._looks_left <= 2 and is_unread
-            return self._closeup.look(frame, scene, is_known, everywhere=at_start or is_stuck)
-        return ()
-
-
-def _reduced(frame: Picture, shrink: float) -> tuple[Picture, Picture]:
-    """A scene's picture and its detail."""
-    rows, columns = frame.shape[:2]
-    width, height = max(round(columns / shrink), 1), max(round(rows / shrink), 1)
-    # Sampling and then halving averages the noise away at a fraction of the cost of one step.
-    sampled = cv2.resize(frame, (2 * width, 2 * height), interpolation=cv2.INTER_NEAREST_EXACT)
-    picture = cv2.resize(sampled, (width, height), interpolation=cv2.INTER_AREA)
-    return picture, cv2.extractChannel(sampled, 1)  # in green, red ink is dark too
+    def _is_overdue(self, card: Card, at: float) -> bool:
+        waited = at - self._waiting[card]
+        if card.state is State.LEFT or card.is_covered or waited > limit.PATIENCE_S:
+            return True
+        if card.votes.code != UNREAD:  # No bet needs the suit.
+            return waited > limit.TURN_S
+        later = (since for since in self._waiting.values() if since > self._waiting[card])
+        return any(at - since > limit.TURN_S for since in later)

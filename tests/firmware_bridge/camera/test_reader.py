@@ -207,10 +207,10 @@ def test_frames_that_cannot_be_read_are_trouble_and_do_not_flood_the_log(caplog)
     pictures, heard = list(frames_of("AS", "KH")), []
     recognizer, looks = Recognizer(), iter(range(2))
 
-    def sight(*arguments):
+    def sight(*arguments, **options):
         if next(looks, None) is not None:
             raise IndexError
-        return recognizer.sight(*arguments)
+        return recognizer.sight(*arguments, **options)
 
     frames = (Frame(picture, n / 30, 0) for n, picture in enumerate(pictures[:1] * 6 + pictures))
     CameraReader(Script(frames), sight=sight).run(heard.extend)
@@ -269,16 +269,15 @@ def test_an_index_too_small_to_rely_on_is_warned_of():
 
 
 def test_a_large_frame_is_read_close_up_once_the_size_of_an_index_is_known():
-    film, shapes, recognizer = Film(1280, 720), [], Recognizer()
+    film, searched, recognizer = Film(1280, 720), [], Recognizer()
 
-    def sight(picture, *options):
-        shapes.append(picture.shape[:2])
-        return recognizer.sight(picture, *options)
+    def sight(picture, is_known, zoom):
+        searched.append(picture.shape[0] * picture.shape[1] * (zoom or 1) ** 2)
+        return recognizer.sight(picture, is_known, zoom=zoom)
 
     watcher, readings = Watcher(sight, burns_read=True), []
     script = [[]] * 7 + [[Thing(drawn("AS"))]] * 3 + [[]] * 3 + [[Thing(drawn("KH"), 0.5)]] * 3
     for number, things in enumerate(script):
         readings += watcher.watch(film.frame(things), number / 30)
     assert [reading.text for reading in readings] == ["AS", "KH"]
-    assert shapes[-1] == (256, 256)
-    assert watcher.sightings[0].x == pytest.approx(640 + 360, abs=130)
+    assert searched[-1] < 256 * 256

@@ -4,71 +4,30 @@ import cv2
 import numpy as np
 import pytest
 
-from firmware_bridge.camera.spots._watcher import Watcher
 from tests.firmware_bridge.camera.dealing import Dealer
 from tests.firmware_bridge.camera.films import (
     RATE,
-    Film,
     Thing,
-    drawn,
     face_down,
     held,
     slide,
     unreadable,
 )
-
-ACE, KING, NINE = drawn("AS"), drawn("KH"), drawn("9D")
-LEFT, MIDDLE, RIGHT = (-1.2, 0, 0), (0, 0, 0), (1.2, 0, 0)
-BARE = [[]] * 4
-FILM = Film(320, 180)
-
-
-class Table:
-    """`read` turns the frame's number and its true sightings into the recogniser's."""
-
-    def __init__(self, read=lambda _, sightings: sightings, *, burns_read=True, deals_first=True):
-        self.readings, self.looks, self.number = [], 0, 0
-        self._read, self._things = read, []
-        self._watcher = Watcher(self._sight, burns_read=burns_read, deals_first=deals_first)
-
-    def show(self, *scripts, spoil=lambda _, frame: frame):
-        for self._things in (things for script in scripts for things in script):
-            frame = spoil(self.number, FILM.frame(self._things))
-            self.readings += self._watcher.watch(frame, self.number / RATE)
-            self.number += 1
-        return self
-
-    @property
-    def cards(self):
-        return [reading.text for reading in self.readings if reading.kind == "card"]
-
-    @property
-    def kinds(self):
-        return [reading.kind for reading in self.readings]
-
-    def _sight(self, _frame, _is_known):
-        self.looks += 1
-        return self._read(self.number, FILM.sightings(self._things))
-
-
-def moving(what, start, end, frames=10, *, over=()):
-    return [[*over, thing] for thing in slide(what, start, end, frames, shutter=0.1)]
-
-
-def passing(card):
-    return moving(card, LEFT, RIGHT)
-
-
-def lying(*things, frames=8):
-    return [list(things)] * frames
-
-
-def hand_over(*things):
-    return moving("hand", (1.4, -0.7, 0), (-1.4, -0.7, 0), 20, over=things)
-
-
-def misread(sightings, code):
-    return [sighting._replace(code=code) for sighting in sightings]
+from tests.firmware_bridge.camera.scripted import (
+    ACE,
+    BARE,
+    KING,
+    LEFT,
+    MIDDLE,
+    NINE,
+    RIGHT,
+    Table,
+    hand_over,
+    lying,
+    misread,
+    moving,
+    passing,
+)
 
 
 def test_cards_are_reported_in_order_each_with_a_small_picture():
@@ -80,16 +39,22 @@ def test_cards_are_reported_in_order_each_with_a_small_picture():
         assert (crop.min(axis=2) > 200).mean() > 0.2  # paper
 
 
-def test_a_card_is_reported_on_the_third_frame_that_agrees():
-    table = Table().show(BARE, lying(Thing(ACE), frames=2))
+def test_a_card_is_reported_on_the_second_frame_that_agrees():
+    table = Table().show(BARE, lying(Thing(ACE), frames=1))
     assert table.cards == []
     assert table.show(lying(Thing(ACE), frames=1)).cards == ["AS"]
 
 
-def test_a_card_that_lingers_is_one_card_and_costs_no_more_looks():
+def test_a_card_that_shows_one_corner_is_reported_on_the_third():
+    table = Table(lambda _, sightings: sightings[:1]).show(BARE, lying(Thing(ACE), frames=2))
+    assert table.cards == []
+    assert table.show(lying(Thing(ACE), frames=1)).cards == ["AS"]
+
+
+def test_a_card_that_lingers_is_one_card_and_costs_a_look_every_two_seconds():
     table = Table().show(BARE, moving(ACE, LEFT, MIDDLE), lying(Thing(ACE)))
     looks = table.looks
-    assert table.show(lying(Thing(ACE), frames=8 * RATE)).looks == looks
+    assert table.show(lying(Thing(ACE), frames=8 * RATE)).looks <= looks + 4
     assert table.show(moving(ACE, MIDDLE, RIGHT), BARE).cards == ["AS"]
 
 
@@ -262,9 +227,22 @@ def test_a_card_laid_on_the_last_is_a_new_card(top):
 
 
 def test_cards_laid_exactly_on_each_other_are_each_a_card():
+    pile = [Thing(card) for card in (ACE, KING, NINE)]
+    table = Table().show(BARE, *(lying(*pile[: n + 1]) for n in range(3)))
+    assert table.cards == ["AS", "KH", "9D"]
+
+
+def test_the_card_below_or_its_twin_exactly_on_top_is_a_repeat():
+    """The pictures are the same whether the king was taken off, or covered by a second ace."""
     pile = [Thing(card) for card in (ACE, KING, ACE, NINE)]
     table = Table().show(BARE, *(lying(*pile[: n + 1]) for n in range(4)))
-    assert table.cards == ["AS", "KH", "AS", "9D"]
+    assert table.told == ["AS", "KH", "repeat AS", "9D"]
+
+
+def test_a_twin_of_a_card_deep_in_the_pile_is_a_new_card_though_it_is_not_seen_coming():
+    pile = Thing(ACE), Thing(KING, 0.03), Thing(NINE, -0.03), Thing(ACE, 0.05, 0.04, 12)
+    table = Table().show(BARE, *(lying(*pile[: n + 1]) for n in range(4)))
+    assert table.told == ["AS", "KH", "9D", "AS"]
 
 
 def test_a_pile_that_is_uncovered_or_swept_away_is_not_dealt_again():

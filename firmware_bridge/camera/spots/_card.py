@@ -1,0 +1,198 @@
+"""One physical card in a spot: what it has been read as, and where it is."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._pose import Pose
+from firmware_bridge.camera.recognition._recognizer import UNREAD
+from firmware_bridge.camera.spots import _thresholds as limit
+from firmware_bridge.camera.spots._face import Face
+from firmware_bridge.camera.spots._ground import Thing
+from firmware_bridge.camera.spots._outline import Outline
+from firmware_bridge.camera.spots._scene import Edges, Point, Scene
+from firmware_bridge.camera.spots._view import View
+
+
+class State(Enum):
+    """`_spot.py` gives the evidence that leads from one of these to another."""
+
+    ARRIVING = auto()
+    LYING = auto()
+    HIDDEN = auto()
+    MOVED = auto()
+    LEFT = auto()
+
+
+class Votes:
+    """What the corners of one card have been read as."""
+
+    def __init__(self) -> None:
+        self._ranks: Counter[str] = Counter()
+        self._suits: Counter[str] = Counter()
+        self._looks = 0
+        self.code = UNREAD  # what the card surely is
+        self.last_word = UNREAD  # what it is, when there is no time to wait for more
+        self.guess = UNREAD
+
+    def add(self, face: Face) -> None:
+        if "?" not in self.code:  # It has been dealt, so the vote is over.
+            return
+        rank, suit = face.code[0], face.code[1]
+        self._ranks[rank] += face.readings * (rank != "?")
+        self._suits[suit] += face.readings * (suit != "?")
+        self._looks += rank != "?"
+        self.guess = self._code(1)
+        if self._looks > 1:  # One bad frame can mislead every corner in it.
+            self.code, self.last_word = self._code(limit.READINGS), self._code(limit.LAST_READINGS)
+
+    def _code(self, readings: int) -> str:
+        rank = _winner(self._ranks, readings)
+        return UNREAD if rank == "?" else rank + _winner(self._suits, max(readings - 1, 1))
+
+
+@dataclass(eq=False)
+class Card:
+    came_at: float
+    place: Point  # its middle
+    thing: Thing | None  # the one that it is part of, or is hidden by
+    before: Edges  # the spot as it rested before this card came
+    state: State = State.ARRIVING
+    votes: Votes = field(default_factory=Votes)
+    corners: list[Pose] = field(default_factory=list)  # as last read, if it has stirred since
+    rest_corners: list[Pose] = field(default_factory=list)  # as read where it last lay
+    rest_place: Point = (0, 0)
+    rest_area: float = math.inf  # of the thing that it lay in
+    seen_at: float = 0  # when it last showed: by an index, its outline, or lying undisturbed
+    placed_at: float = 0  # when there was last a thing that it could be in
+    outlines_seen: int = 0
+    indices_seen: int = 0
+    faces_seen: int = 0  # indices and outlines of a face, less the outlines of a back
+    repeats: int = 0  # how often it has turned up where a twin may have taken its place
+    is_blurred: bool = False  # when it was last read
+    is_covered: bool = False  # by a later card
+    is_going: bool = False  # out of the picture
+    is_in_ground: bool = False  # It was there when the ground was learnt, so it makes no thing.
+    may_be_twin: bool = False
+    picture: Picture | None = None  # for disputes
+    _picture_merit: float = 0
+
+    @property
+    def is_real(self) -> bool:
+        """Whether it is surely a card, read or not."""
+        return self.outlines_seen >= limit.OUTLINES or self.indices_seen >= limit.LAST_READINGS
+
+    @property
+    def is_face(self) -> bool:
+        return self.votes.guess != UNREAD or self.faces_seen >= 0
+
+    @property
+    def is_named(self) -> bool:
+        return self.votes.last_word != UNREAD
+
+    @property
+    def is_moving(self) -> bool:
+        return self.state in (State.ARRIVING, State.MOVED)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it was last read by two opposite corners, so that no card lies on it."""
+        return len(self.corners) > 1
+
+    @property
+    def has_shifted(self) -> bool:
+        return bool(self.corners) and not any(map(self.lay_at, self.corners))
+
+    def is_within(self, distance: float, place: Point) -> bool:
+        return math.dist(self.place, place) < distance
+
+    def lay_at(self, corner: Pose) -> bool:
+        moves = (corner.move_to(earlier) for earlier in self.rest_corners)
+        return any(math.hypot(x, y, turn / 2) < limit.SAME_PLACE for x, y, _, turn in moves)
+
+    def read(self, face: Face, scene: Scene) -> None:
+        self.votes.add(face)
+        self.corners = face.corners
+        self.indices_seen += face.suit_signs
+        self.faces_seen += face.suit_signs
+        self.seen_at = self.placed_at = scene.at
+        self.is_blurred = face.code == UNREAD
+        if self.has_shifted:
+            self.place = face.centre
+        reach = max(math.dist(self.place, corner[:2]) + corner.size for corner in self.corners)
+        self._keep_picture(scene, reach, len(face.corners) + (face.code != UNREAD) * face.readings)
+
+    def trace(self, outline: Outline, scene: Scene, *, is_enough: bool) -> None:
+        """Notes its outline, which by itself may be enough to show that it is a card."""
+        self.place, self.seen_at = outline.centre, scene.at
+        if outline.is_sure:
+            self.outlines_seen += limit.OUTLINES if is_enough else 1
+            self.faces_seen += 1 if outline.is_face else -1
+        self._keep_picture(scene, math.sqrt(outline.area), 0)
+
+    def move_into(self, thing: Thing | None) -> None:
+        """It has gone from its place, and can only be in this thing."""
+        self.state = self.state if self.is_moving else State.MOVED
+        self.thing, self.corners, self.is_in_ground = thing, [], False
+        self.place = thing.centre if thing else self.place
+
+    def come_to_rest(self, at: float) -> None:
+        if self.has_shifted and (self.is_whole or self.state is State.MOVED):
+            self.rest_corners = []
+        self.rest_corners += [corner for corner in self.corners if not self.lay_at(corner)]
+        self.state, self.rest_place, self.corners = State.LYING, self.place, []
+        self.seen_at, self.rest_area = at, self.thing.area if self.thing else math.inf
+        self.is_going = self.may_be_twin = False
+
+    def _keep_picture(self, scene: Scene, reach: float, merit: float) -> None:
+        """Only its arrival is pictured, as later frames may show other cards."""
+        left, top = (max(round(middle - reach), 0) for middle in self.place)
+        crop = scene.frame[top : top + round(2 * reach), left : left + round(2 * reach)]
+        if self.state is State.ARRIVING and merit >= self._picture_merit and crop.size:
+            self.picture, self._picture_merit = crop, merit
+
+
+class Cards:
+    """The cards in a spot. Those of a pile are in order from the lowest up."""
+
+    def __init__(self) -> None:
+        self._cards: list[Card] = []
+        self.newcomers: list[Card] = []  # all that have come, until someone takes them from here
+
+    def __iter__(self) -> Iterator[Card]:
+        return iter(self._cards.copy())
+
+    def add(self, place: Point, thing: Thing | None, view: View) -> Card:
+        card = Card(view.at, place, thing, view.rest.edges, seen_at=view.at, placed_at=view.at)
+        self._cards.append(card)
+        self.newcomers.append(card)
+        return card
+
+    def remove(self, card: Card) -> None:
+        card.state = State.LEFT
+        self._cards.remove(card)
+
+    def put_on_top(self, card: Card) -> None:
+        card.is_covered = False
+        self._cards.sort(key=lambda other: other is card)
+
+    def in_thing(self, thing: Thing) -> list[Card]:
+        return [card for card in self._cards if card.thing is thing]
+
+    def stirring_near(self, place: Point, distance: float) -> bool:
+        return any(c.state is not State.LYING and c.is_within(distance, place) for c in self._cards)
+
+    def is_shifting(self, view: View) -> bool:
+        """Whether so much of a pile has changed that a card may have been taken off it."""
+        is_piled = any(card.is_covered for card in self._cards)
+        return is_piled and view.changed_on_cards > limit.PART_OF_A_CARD * view.deck.area
+
+
+def _winner(votes: Counter[str], least: int) -> str:
+    if not votes.total():
+        return "?"
+    [(leader, count)] = votes.most_common(1)
+    return leader if count >= max(least, limit.MAJORITY * (votes.total() - count)) else "?"
