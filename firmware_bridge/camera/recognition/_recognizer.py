@@ -87,10 +87,6 @@ class Recognizer:
                 sightings.append(sighting)
         return sightings
 
-    def read(self, picture: Picture, pose: Pose) -> Sighting | None:
-        """The index that lies at about a known place, if one does. Nothing is searched for."""
-        return self._read(picture, pose, thorough=False)
-
     def _places(
         self, picture: Picture, thorough: bool, zoom: float | None
     ) -> list[tuple[float, Pose]]:

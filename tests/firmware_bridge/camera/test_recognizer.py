@@ -149,12 +149,6 @@ def test_a_quick_look_reads_a_small_card_at_a_given_zoom(recognizer):
     assert read(recognizer, picture, zoom=1) == ["7D"]
 
 
-def test_an_index_is_read_at_about_a_known_place(recognizer):
-    picture = on_table(card("QC"))
-    assert recognizer.read(picture, Pose(228, 120, 66, 0.1)).code == "QC"
-    assert recognizer.read(picture, Pose(60, 120, 66, 0.1)) is None
-
-
 @pytest.mark.parametrize("rank", "A23456789TJQK")
 def test_a_smeared_or_half_covered_rank_is_never_misnamed(recognizer, rank):
     corner = on_table(card(rank + "S"))[40:200, 160:300]
