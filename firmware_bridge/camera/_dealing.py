@@ -1,7 +1,6 @@
 """Shots in, readings out: the one way to cards, for a live camera, a video and a capture alike."""
 
 from firmware_bridge._reading import Reading
-from firmware_bridge.camera.capture._feed import SLOW_RATE
 from firmware_bridge.camera.capture._shots import Break, Shot
 from firmware_bridge.camera.spots._looks import Sight
 from firmware_bridge.camera.spots._watcher import Watcher
@@ -14,7 +13,7 @@ _GAP = Reading(
 _SLOW = Reading(
     "warning",
     "The camera gives few pictures a second, so a quick card may be missed. "
-    "Let each card rest for a second.",
+    "Let each card rest for three pictures.",
     "camera-slow",
 )
 _BRISK_RATE = 20  # a slow camera must reach this before it is warned of again
@@ -26,6 +25,7 @@ class Dealing:
         self._watcher: Watcher | None = None
         self._watching: object = None  # the size and framing that the watcher was made for
         self._is_slow = False
+        self._is_video = False  # Nobody can mend a video's rate, so it is warned of only once.
 
     @property
     def stride(self) -> int:
@@ -46,9 +46,13 @@ class Dealing:
             self._watching = watching
         if frame.after_gap:
             readings.append(_GAP)
-        if frame.rate < SLOW_RATE and not self._is_slow:
+        if frame.is_first:
+            self._is_slow, self._is_video = False, True
+        if frame.is_slow and not self._is_slow:
             readings.append(_SLOW)
-        self._is_slow = frame.rate < (_BRISK_RATE if self._is_slow else SLOW_RATE)
+            self._is_slow = True
+        elif frame.rate >= _BRISK_RATE and not self._is_video:
+            self._is_slow = False
         self._watcher.burns_read = burns_read
         return readings + self._watcher.watch(framing.apply(frame.picture), frame.at)
 

@@ -145,6 +145,8 @@ class CameraReader:
         if self.trial and not self.trial.is_dealt:
             self._dealing.forget()  # a card that was half read would open the closed table again
         readings = self._break(Break(fault.reason, afresh=False))
+        if fault.is_ready:  # Were it offline with bets down, the table would doubt every round.
+            return readings + self._become(_ONLINE)
         if fault.reason in self._told:  # retries may fail in several ways by turns
             return readings
         self._told.add(fault.reason)

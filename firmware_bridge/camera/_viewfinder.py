@@ -7,13 +7,14 @@ from typing import NamedTuple
 import cv2
 
 from firmware_bridge.camera._picture import Picture, jpeg
-from firmware_bridge.camera.capture._feed import SLOW_RATE, Frame
+from firmware_bridge.camera.capture._feed import Frame
 from firmware_bridge.camera.capture._framing import Framing
 from firmware_bridge.camera.capture._region import Region, within
 from firmware_bridge.camera.recognition._corners import distinct_cards
 from firmware_bridge.camera.recognition._light import picture_warnings
 from firmware_bridge.camera.recognition._marks import annotate
 from firmware_bridge.camera.recognition._recognizer import Recognizer, Sighting
+from firmware_bridge.camera.spots._thresholds import MOST_ZOOM, SEARCH_PIXELS
 
 _VIEW_PIXELS = 960
 _SYMMETRICAL = "A8"  # ranks that look much the same in a mirror
@@ -45,7 +46,7 @@ class Viewfinder:
             is_flipped = self._seems_mirrored not in (None, framing.mirrored)
         marked, whole = annotate(watched, sightings), frame.picture.copy()
         within(whole, framing.region)[:] = cv2.flip(marked, 1) if framing.mirrored else marked
-        faults = {"flipped": is_flipped, "slow": frame.rate < SLOW_RATE}
+        faults = {"flipped": is_flipped, "slow": frame.is_slow}
         return View(
             jpeg(cv2.flip(whole, 1) if framing.mirrored else whole, _VIEW_PIXELS),
             distinct_cards(sightings),
@@ -56,8 +57,10 @@ class Viewfinder:
         )
 
     def _sight(self, picture: Picture) -> list[Sighting]:
+        """Like a spot, it searches more closely if it finds nothing, so both see the same cards."""
         self._recognizer = self._recognizer or Recognizer()
-        return self._recognizer.sight(picture)
+        closely = min(SEARCH_PIXELS / max(picture.shape), MOST_ZOOM)
+        return self._recognizer.sight(picture) or self._recognizer.sight(picture, zoom=closely)
 
 
 def _names_a_card(sightings: Sequence[Sighting]) -> bool:

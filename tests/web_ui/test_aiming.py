@@ -140,11 +140,13 @@ def test_a_video_loops_for_aiming_and_is_dealt_from_its_start_once_a_bet_is_down
             while card not in view_of(api)["cards"]:
                 pass
         api.send("open")
-        api.wait_until(lambda state: "video is ready" in state["screen"]["reader_text"])
+        api.wait_until(lambda state: state["reader"] == "online")
         assert not pit.table("1").standing.game.shoe.used
         api.send("bet 1 25")
         api.wait_until(has_ended)
-        assert pit.table("1").standing.game.round.cards == ("KS", "2D")
+        standing = pit.table("1").standing
+        assert standing.game.round.cards == ("KS", "2D")
+        assert not standing.in_doubt
 
     with table_reading(video, tmp_path) as (pit, url):
         api = Api(url, api.headers["Authorization"].split()[1])

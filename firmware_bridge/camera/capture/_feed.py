@@ -7,8 +7,8 @@ from typing import NamedTuple, Protocol
 from firmware_bridge.camera._picture import Picture
 
 USUAL_RATE = 30  # frames a second
-SLOW_RATE = 12  # below this, a briskly dealt card is in too few frames
 
+_SLOW_RATE = 12  # below this, a briskly dealt card is in too few frames
 _LEAST_RATE = 10  # frames are passed over only while this many a second are left
 _BLACK = 8  # levels of 255; no felt is as dark, with a sensor's noise
 
@@ -22,11 +22,17 @@ class Frame(NamedTuple):
     is_first: bool = False  # of a video, so a card that lies in it is surely a new one
     is_preview: bool = False  # only to aim by: its cards are not dealt
 
+    @property
+    def is_slow(self) -> bool:
+        """Frames' times are rounded and they jitter, so a true 12 a second may measure 11.9."""
+        return round(self.rate) < _SLOW_RATE
+
 
 class Fault(NamedTuple):
     """Why there are no frames, and what to do about it."""
 
     reason: str
+    is_ready: bool = False  # Nothing is wrong and no card can pass: a video is waiting for its cue.
 
 
 class Feed(Protocol):

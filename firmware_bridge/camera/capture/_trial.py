@@ -19,7 +19,9 @@ _SEATING_S = 5  # after a bet, for the next player to be seated
 _LONGEST_WAIT_S = 10  # between two frames, in case a file's times leap
 _WATCH_S = 0.1
 
-_WAITING = Fault("The video is ready. It is dealt five seconds after the last bet is keyed.")
+_WAITING = Fault(
+    "The video is ready. It is dealt five seconds after the last bet is keyed.", is_ready=True
+)
 _ENDED = Fault("The video has ended.")
 _SPENT = Fault("The video is dealt only into a new shoe. Close the table to rewind it.")
 

@@ -8,7 +8,7 @@ import numpy as np
 from firmware_bridge.camera._picture import Picture
 from firmware_bridge.camera.recognition._recognizer import Sighting
 
-_SMALLEST_INDEX = 1 / 36  # of the picture's longer side
+_SMALLEST_INDEX = 18  # pixels tall, however large the picture: it is read at full resolution
 _WIDEST_EDGE = 5.5  # pixels from dark to light, in a picture 640 wide
 
 
@@ -16,12 +16,11 @@ def picture_warnings(picture: Picture, sightings: Sequence[Sighting]) -> list[st
     grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
     if (zoom := 640 / max(grey.shape)) < 1:
         grey = cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-    smallest = _SMALLEST_INDEX * max(picture.shape)
     faults = {
         "blur": _is_blurred(grey),
         "dark": np.percentile(grey, 99) < 50,
         "glare": np.mean(grey >= 253) > 0.03,
-        "small": bool(sightings) and max(it.size for it in sightings) < smallest,
+        "small": bool(sightings) and all(index.size < _SMALLEST_INDEX for index in sightings),
     }
     return [word for word, found in faults.items() if found]
 

@@ -165,6 +165,14 @@ def test_flipping_is_suggested_only_when_the_setting_is_wrong(is_mirrored, setti
     assert viewfinder.view(Frame(FILM.frame([]), 1, 1), framing).warnings == view.warnings
 
 
+@pytest.mark.parametrize(("rates", "warnings"), [((30, 5, 30, 5), 1), ((12, 11.9, 12.1), 0)])
+def test_a_video_is_warned_of_once_at_most_and_only_under_twelve_a_second(rates, warnings):
+    bare, heard = FILM.frame([]), []
+    frames = [Frame(bare, at, 0, rate=rate, is_first=not at) for at, rate in enumerate(rates)]
+    CameraReader(Script(frames)).run(heard.extend)
+    assert [reading.cause for reading in heard[1:]] == ["camera-slow"] * warnings
+
+
 def test_a_slow_camera_is_warned_of_once_until_it_has_been_brisk():
     bare, heard = FILM.frame([]), []
     rates = 30, 15, 10, 5, 13, 10, 30, 5
@@ -266,6 +274,15 @@ def test_a_bad_picture_is_warned_of(spoil, warnings):
 
 def test_an_index_too_small_to_rely_on_is_warned_of():
     assert picture_warnings(picture_of("8C"), [Sighting("8C", 1, 1, 9, 9, 15, 0)]) == ["small"]
+
+
+def test_a_small_card_that_a_table_reads_is_shown_to_whoever_aims_with_no_warning():
+    picture = Film(1920, 1080).frame([Thing(drawn("KH"), size=0.08)])
+    view = Viewfinder().view(Frame(picture, 0, 0), Framing())
+    assert (view.cards, view.warnings) == (["KH"], [])
+    watcher = Watcher(Recognizer().sight, burns_read=False)
+    readings = [reading for at in range(15) for reading in watcher.watch(picture, at / 5)]
+    assert [reading.text for reading in readings] == ["KH"]
 
 
 def test_a_large_frame_is_read_close_up_once_the_size_of_an_index_is_known():

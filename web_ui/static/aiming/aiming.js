@@ -12,11 +12,11 @@ const SMALLEST = 0.05;
 
 const WARNINGS = {
   flipped: [t("Mirror image."), t("Cards can be read only when this picture is flipped.")],
-  slow: [t("Few pictures a second."), t("Add light, and give the camera a USB port to itself. Until then, let each card rest for a second.")],
+  slow: [t("Few pictures a second."), t("Add light, and give the camera a USB port to itself. Until then, let each card rest for three pictures.")],
   blur: [t("Blurred."), t("Focus the camera on a card, and clean the lens.")],
   dark: [t("Too dark."), t("Add light, so that a moving card stays sharp.")],
   glare: [t("Glare."), t("Tilt the camera, or move or soften the lamp.")],
-  small: [t("Too small."), t("Move the camera closer, or set a smaller region.")],
+  small: [t("Too small."), t("Move the camera closer, or zoom it in.")],
 };
 
 const $ = (id) => document.getElementById(id);

@@ -23,7 +23,7 @@ const BY_CAUSE = {
   "shoe-warning": t("The shoe gave a warning. Look at its display."),
   "shoe-error": t("The shoe reports an error. Clear it on the shoe."),
   "camera-behind": t("Some of the camera's pictures were lost, so a card may be missing."),
-  "camera-slow": t("The camera gives few pictures a second, so a quick card may be missed. Let each card rest for a second."),
+  "camera-slow": t("The camera gives few pictures a second, so a quick card may be missed. Let each card rest for three pictures."),
   "camera-failed": t("A picture couldn't be read, so a card may be missing."),
   "card-in-view": t("A card lay under the camera when it started, and wasn't counted."),
 };
