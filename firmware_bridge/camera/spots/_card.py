@@ -1,7 +1,6 @@
 """One physical card in a spot: what it has been read as, and where it is."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -15,6 +14,7 @@ from firmware_bridge.camera.spots._ground import Thing
 from firmware_bridge.camera.spots._outline import Outline
 from firmware_bridge.camera.spots._scene import Edges, Point, Scene
 from firmware_bridge.camera.spots._view import View
+from firmware_bridge.camera.spots._votes import Votes
 
 
 class State(Enum):
@@ -25,33 +25,6 @@ class State(Enum):
     HIDDEN = auto()
     MOVED = auto()
     LEFT = auto()
-
-
-class Votes:
-    """What the corners of one card have been read as."""
-
-    def __init__(self) -> None:
-        self._ranks: Counter[str] = Counter()
-        self._suits: Counter[str] = Counter()
-        self._looks = 0
-        self.code = UNREAD  # what the card surely is
-        self.last_word = UNREAD  # what it is, when there is no time to wait for more
-        self.guess = UNREAD
-
-    def add(self, face: Face) -> None:
-        if "?" not in self.code:  # It has been dealt, so the vote is over.
-            return
-        rank, suit = face.code[0], face.code[1]
-        self._ranks[rank] += face.readings * (rank != "?")
-        self._suits[suit] += face.readings * (suit != "?")
-        self._looks += rank != "?"
-        self.guess = self._code(1)
-        if self._looks > 1:  # One bad frame can mislead every corner in it.
-            self.code, self.last_word = self._code(limit.READINGS), self._code(limit.LAST_READINGS)
-
-    def _code(self, readings: int) -> str:
-        rank = _winner(self._ranks, readings)
-        return UNREAD if rank == "?" else rank + _winner(self._suits, max(readings - 1, 1))
 
 
 @dataclass(eq=False)
@@ -65,6 +38,7 @@ class Card:
     corners: list[Pose] = field(default_factory=list)  # as last read, if it has stirred since
     rest_corners: list[Pose] = field(default_factory=list)  # as read where it last lay
     rest_place: Point = (0, 0)
+    rested_at: float = -math.inf  # for the first time
     rest_area: float = math.inf  # of the thing that it lay in
     seen_at: float = 0  # when it last showed: by an index, its outline, or lying undisturbed
     placed_at: float = 0  # when there was last a thing that it could be in
@@ -140,6 +114,8 @@ class Card:
         self.place = thing.centre if thing else self.place
 
     def come_to_rest(self, at: float) -> None:
+        if self.state is State.ARRIVING:
+            self.rested_at = at
         if self.has_shifted and (self.is_whole or self.state is State.MOVED):
             self.rest_corners = []
         self.rest_corners += [corner for corner in self.corners if not self.lay_at(corner)]
@@ -152,7 +128,7 @@ class Card:
         left, top = (max(round(middle - reach), 0) for middle in self.place)
         crop = scene.frame[top : top + round(2 * reach), left : left + round(2 * reach)]
         if self.state is State.ARRIVING and merit >= self._picture_merit and crop.size:
-            self.picture, self._picture_merit = crop, merit
+            self.picture, self._picture_merit = crop.copy(), merit
 
 
 class Cards:
@@ -169,17 +145,19 @@ class Cards:
         card = Card(view.at, place, thing, view.rest.edges, seen_at=view.at, placed_at=view.at)
         self._cards.append(card)
         self.newcomers.append(card)
+        if len(self._cards) > limit.MOST_CARDS:
+            self._cards.pop(0).state = State.LEFT
         return card
 
     def remove(self, card: Card) -> None:
         card.state = State.LEFT
-        self._cards.remove(card)
+        self._cards = [other for other in self._cards if other is not card]
 
     def put_on_top(self, card: Card) -> None:
         card.is_covered = False
         self._cards.sort(key=lambda other: other is card)
 
-    def in_thing(self, thing: Thing) -> list[Card]:
+    def in_thing(self, thing: Thing | None) -> list[Card]:
         return [card for card in self._cards if card.thing is thing]
 
     def stirring_near(self, place: Point, distance: float) -> bool:
@@ -189,10 +167,3 @@ class Cards:
         """Whether so much of a pile has changed that a card may have been taken off it."""
         is_piled = any(card.is_covered for card in self._cards)
         return is_piled and view.changed_on_cards > limit.PART_OF_A_CARD * view.deck.area
-
-
-def _winner(votes: Counter[str], least: int) -> str:
-    if not votes.total():
-        return "?"
-    [(leader, count)] = votes.most_common(1)
-    return leader if count >= max(least, limit.MAJORITY * (votes.total() - count)) else "?"

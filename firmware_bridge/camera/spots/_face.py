@@ -15,8 +15,7 @@ class Face(NamedTuple):
     corners: list[Pose]
     centre: Point
     readings: int  # how many of the corners bear the code out
-    suit_signs: int  # how many of them have one. Clutter that looks like an index seldom has.
-    is_still: bool = True
+    suit_signs: int  # how many corners show a plain suit sign, as mere clutter seldom does
 
     @property
     def is_whole(self) -> bool:
@@ -40,4 +39,4 @@ def face_of(indices: list[Sighting], *, is_still: bool) -> Face:
     code = together(indices) if is_legible else UNREAD
     if not is_still and max(index.suit_confidence for index in indices) < limit.SURE_IN_MOTION:
         code = code[0] + "?"
-    return Face(code, corners, centre_of(corners), max(len(sure), 1), signs, is_still)
+    return Face(code, corners, centre_of(corners), max(len(sure), 1), signs)

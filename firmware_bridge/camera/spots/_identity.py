@@ -8,9 +8,8 @@ from firmware_bridge.camera.recognition._recognizer import UNREAD
 from firmware_bridge.camera.spots import _thresholds as limit
 from firmware_bridge.camera.spots._card import Card, Cards, State
 from firmware_bridge.camera.spots._face import Face
+from firmware_bridge.camera.spots._looks import Looks
 from firmware_bridge.camera.spots._view import View
-
-_BY_COLOUR = str.maketrans("CD", "SH")
 
 
 def read_faces(faces: Sequence[Face], cards: Cards, view: View) -> None:
@@ -28,6 +27,36 @@ def read_faces(faces: Sequence[Face], cards: Cards, view: View) -> None:
         if (card := _owner(face, cards, found, view)) and card not in found:
             found[card] = face
             _read(face, card, view)
+            # A rank that is read even once, on something that is no known card, is never silence.
+            is_alone = card.thing in view.unsettled and cards.in_thing(card.thing) == [card]
+            card.indices_seen += is_alone and face.code != UNREAD
+    for card, face in found.items():
+        if card.state is State.ARRIVING and face.is_whole and face.code != UNREAD:
+            _drop_replaced(card, [other for other in cards if other not in found], cards, view)
+
+
+def remove_unless_there(card: Card, cards: Cards, view: View, looks: Looks) -> None:
+    """The ground can be wrong, as after the camera was knocked, so a card gets one last look."""
+    if card.is_named and card.state is not State.ARRIVING and not card.is_going:
+        where = view.scene.blank()
+        view.scene.around(where, card.rest_place, view.deck.reach)[:] = 255
+        for face in looks.look(view, where) if where.any() else ():
+            if _is_alike(face, card) and math.dist(face.centre, card.rest_place) < view.deck.reach:
+                card.read(face, view.scene)
+                card.thing, card.is_in_ground = view.thing_of(face), True
+                card.come_to_rest(view.at)
+                return
+    cards.remove(card)
+
+
+def _drop_replaced(card: Card, unseen: list[Card], cards: Cards, view: View) -> None:
+    """A card that never lay down has left when another is alone in its place."""
+    is_alone = card.thing is not None and view.is_card_sized(card.thing.mask)
+    for other in unseen if is_alone else ():
+        was_passing = other.state is State.ARRIVING or (other.is_moving and other.may_be_twin)
+        was_there = other.thing is card.thing and other.is_within(view.deck.reach, card.place)
+        if was_passing and was_there and other.came_at < card.came_at:
+            cards.remove(other)
 
 
 def _owner(face: Face, cards: Cards, found: dict[Card, Face], view: View) -> Card | None:
@@ -37,7 +66,7 @@ def _owner(face: Face, cards: Cards, found: dict[Card, Face], view: View) -> Car
     possible = [card for card in cards if not _is_elsewhere(face, card, found.get(card), view)]
     near = [c for c in possible if (thing and c.thing is thing) or c.is_within(reach, face.centre)]
     arriving = [card for card in near if card.state is State.ARRIVING]
-    unnamed = [card for card in near if card.votes.code == UNREAD and card not in found]
+    unnamed = [card for card in near if _may_read_as(face, card, view) and card not in found]
     # One corner of a known card, where a pile lay, may be the pile's, knocked by a newcomer.
     may_be_new = not is_old and (not alike or face.is_whole or not view.was_covered(face.corners))
     is_fresh = face.is_whole and not any(map(view.is_unchanged, face.corners))
@@ -62,7 +91,7 @@ def _owner(face: Face, cards: Cards, found: dict[Card, Face], view: View) -> Car
         return min(likeliest, key=lambda card: _unlikeliness(face, card))
     if face.code == UNREAD:  # It may be any card that is at hand.
         at_hand = near or cards.stirring_near(face.centre, 2 * reach) or cards.is_shifting(view)
-        if is_old or at_hand:
+        if at_hand or (is_old and face.suit_signs < limit.LAST_READINGS):
             return None
     return cards.add(face.centre, thing, view)
 
@@ -72,13 +101,14 @@ def _unlikeliness(face: Face, card: Card) -> tuple[bool, bool, float]:
 
 
 def _is_alike(face: Face, card: Card) -> bool:
-    code = card.votes.guess
-    if UNREAD in (code, face.code):
-        return False
-    # Blur can make clubs of spades, so on a moving card only the colour of a suit is trusted.
-    if card.state is State.ARRIVING or (card.is_moving and not (face.is_still and face.is_whole)):
-        return agree(code.translate(_BY_COLOUR), face.code.translate(_BY_COLOUR))
-    return agree(code, face.code)
+    return UNREAD not in (card.votes.guess, face.code) and agree(card.votes.guess, face.code)
+
+
+def _may_read_as(face: Face, card: Card, view: View) -> bool:
+    """An unnamed card may be any face, unless it read otherwise and there was time to change it."""
+    is_contradicted = face.is_whole and UNREAD not in (card.votes.guess, face.code)
+    has_time = view.at - card.seen_at > limit.STILL_S
+    return card.votes.code == UNREAD and not (is_contradicted and has_time)
 
 
 def _is_elsewhere(face: Face, card: Card, shown: Face | None, view: View) -> bool:
@@ -109,10 +139,11 @@ def _read(face: Face, card: Card, view: View) -> None:
     was_lost = card.is_named and view.at - card.seen_at > limit.LOST_S
     card.read(face, view.scene)
     card.may_be_twin |= was_lost and card.has_shifted
-    card.may_be_twin |= face.is_still and face.is_whole and not agree(card.votes.code, face.code)
     card.thing = view.thing_of(face)
-    if card.thing not in view.unsettled and all(map(view.is_unchanged, face.corners)):
-        card.is_in_ground |= card.thing is None
+    is_unseen = not view.can_hold_card(card.thing)  # by anything but the recogniser
+    is_old = card.thing not in view.unsettled and all(map(view.is_unchanged, face.corners))
+    if is_old or (is_unseen and card.state is State.ARRIVING and not view.unsettled):
+        card.is_in_ground |= is_unseen
         card.come_to_rest(view.at)
     elif card.is_in_ground and card.has_shifted:
         card.is_in_ground, card.state = False, State.MOVED

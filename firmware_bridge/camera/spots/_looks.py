@@ -15,7 +15,7 @@ from firmware_bridge.camera.spots._card import Card, Cards, State
 from firmware_bridge.camera.spots._deck import Deck
 from firmware_bridge.camera.spots._face import Face, face_of
 from firmware_bridge.camera.spots._ground import Thing
-from firmware_bridge.camera.spots._scene import Mask
+from firmware_bridge.camera.spots._scene import Mask, pixels
 from firmware_bridge.camera.spots._view import View
 
 IsKnown = Callable[[Pose], bool]
@@ -49,6 +49,8 @@ class Looks:
         stirring = list(filter(view.can_hold_card, stirring))
         if any(self._is_due(thing, view, cards.in_thing(thing)) for thing in stirring):
             where = view.mask_of(stirring) & view.changed
+        elif not stirring and pixels(view.changed) > limit.MANY_EDGES:
+            where = view.changed.copy()
         lying = [card for card in unread if card.state is State.LYING and card.is_face]
         for card in lying:
             view.scene.around(where, card.place, self.deck.reach)[:] = 255
@@ -85,8 +87,8 @@ class Looks:
         unread = [card for card in cards if _is_worth_reading(card, view)]
         if still_s > 0:
             return since_s > still_s or bool(unread)
-        if not unread and any(card.is_moving and not card.may_be_twin for card in cards):
-            return since_s >= limit.FOLLOW_S
+        if not unread and (moving := [card for card in cards if card.is_moving]):
+            return since_s >= limit.FOLLOW_S or moving[-1].may_be_twin
         # A card that was too blurred a frame ago still is, so it gets no more than a glance.
         return since_s >= limit.GLANCE_S or any(not card.is_blurred for card in unread)
 

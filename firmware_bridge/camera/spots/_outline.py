@@ -60,19 +60,20 @@ def _parts(patch: Mask, skin: Mask, scene: Scene) -> Iterator[Mask]:
     hand = widened(narrowed(skin, 2), 4)
     yield widened(narrowed(patch & ~hand, 1), 1)
     # That fails in coloured light and with gloves, where the paper is still the palest part.
-    yield patch & _paper(patch, scene, 0.95)
+    yield patch & _paper(patch, scene, limit.PALEST[0])
 
 
 def _outline(rim: Picture, skin: Mask, scene: Scene, card_area: float | None) -> Outline | None:
     hull = cv2.convexHull(rim)
-    (x, y), (short, long), _ = cv2.minAreaRect(hull)
+    (x, y), (width, height), _ = cv2.minAreaRect(hull)
     area = cv2.contourArea(hull) * scene.shrink**2
-    corners = len(cv2.approxPolyDP(hull, 0.03 * cv2.arcLength(hull, True), True))
+    corners = len(cv2.approxPolyDP(hull, limit.STRAIGHTNESS * cv2.arcLength(hull, True), True))
     # Where a card's size is known, a finger may take off one of its corners.
     has_corners = corners == 4 or (corners == 5 and bool(card_area))
-    is_square = has_corners and cv2.contourArea(hull) > limit.SQUARENESS * short * long
+    is_square = has_corners and cv2.contourArea(hull) > limit.SQUARENESS * width * height
     least, most = limit.CARD_SIZES
-    if not (corners <= 5 and area < most * card_area if card_area else is_square):
+    is_possible = corners <= 5 and area < most * card_area if card_area else is_square
+    if not is_possible:
         return None
     border = cv2.polylines(scene.blank(), [hull], True, (255,))
     solidity = share(cv2.polylines(scene.blank(), [rim], True, (255,), 3), border)
@@ -81,9 +82,12 @@ def _outline(rim: Picture, skin: Mask, scene: Scene, card_area: float | None) ->
     inside = cv2.fillConvexPoly(scene.blank(), hull, (255,))
     is_plain = is_square and not touches_edge(inside)
     is_face = _is_face(inside, scene, is_plain=is_plain)
-    if share(skin, inside) > limit.MOST_SKIN and not (is_plain and is_face and solidity > 0.9):
+    if share(skin, inside) > limit.MOST_SKIN and not (
+        is_plain and is_face and solidity > limit.UNBROKEN
+    ):
         return None
-    is_oblong = limit.PROPORTIONS[0] < max(short, long) / min(short, long) < limit.PROPORTIONS[1]
+    squattest, longest = limit.PROPORTIONS
+    is_oblong = squattest < max(width / height, height / width) < longest
     is_large = area > least * card_area if card_area else is_oblong
     # What the picture's edge cuts may be a sleeve, unless it has a card's face.
     is_sure = is_large and (is_face or (is_plain and is_oblong))
@@ -97,7 +101,7 @@ def _is_face(inside: Mask, scene: Scene, *, is_plain: bool) -> bool:
     field = narrowed(inside, 2)
     if not field.any():
         return False
-    paper: Mask = _paper(inside, scene, 0.9) & inside
+    paper: Mask = _paper(inside, scene, limit.PALEST[1]) & inside
     margin = inside & ~field
     least_paper, least_margin, least_ink = limit.FACE
     if share(paper, inside) < least_paper:
@@ -111,9 +115,9 @@ def _is_face(inside: Mask, scene: Scene, *, is_plain: bool) -> bool:
     return share(ink, inside) > least_ink
 
 
-def _paper(patch: Mask, scene: Scene, rank: float) -> Mask:
+def _paper(patch: Mask, scene: Scene, paler_than: float) -> Mask:
     """Where the picture is nearly as pale, in every colour, as the palest part of a patch."""
     colours = scene.colours[patch > 0]
     sample = np.sort(colours[:: len(colours) // 200 + 1], axis=0)
-    palest = sample[int(len(sample) * rank)].astype(float)
+    palest = sample[int(len(sample) * paler_than)].astype(float)
     return cv2.inRange(scene.colours, palest - limit.PAPER, palest + np.inf)

@@ -22,9 +22,10 @@ Mask = Picture
 Point = tuple[float, float]
 """A place in the pixels of the full frame."""
 
-_BRIGHTNESS = np.log(np.arange(256) + limit.DARK_LEVEL).astype(np.float32)
+_LEVELS = np.arange(256) + limit.DARK_LEVEL
+_BRIGHTNESS = np.log(_LEVELS).astype(np.float32)
 _GREY = np.full((1, 3), 1 / 3)
-_WARMTH = np.array([(-0.7, 0, 0.7)])  # red against blue
+_WARMTH = np.array([(-1.0, 0, 1.0)])  # red against blue
 
 
 class Edges(NamedTuple):
@@ -33,11 +34,13 @@ class Edges(NamedTuple):
     across: Picture
     down: Picture
     strength: Picture
+    faintest: Picture  # A weaker edge there may be noise.
 
     def differing(self, other: Self) -> Mask:
         """Where anything has come, gone or shifted, if only by a pixel."""
         change = cv2.magnitude(self.across - other.across, self.down - other.down)
-        allowed = limit.EDGE_CHANGE * cv2.max(self.strength, other.strength) + limit.FAINTEST_EDGE
+        allowed = limit.EDGE_CHANGE * cv2.max(self.strength, other.strength)
+        allowed += cv2.max(self.faintest, other.faintest)
         return cv2.compare(change, allowed, cv2.CMP_GT)
 
     def with_part_of(self, other: Self, where: Mask) -> "Edges":
@@ -55,13 +58,17 @@ class Scene:
         sampled = cv2.resize(frame, (2 * width, 2 * height))
         self.picture = cv2.resize(sampled, (width, height), interpolation=cv2.INTER_AREA)
         self.colours: Picture = cv2.LUT(self.picture, _BRIGHTNESS)
-        self.edges = _edges(cv2.LUT(cv2.transform(self.picture, _GREY), _BRIGHTNESS))
+        grey = cv2.transform(self.picture, _GREY)
+        # The same noise makes a larger step of the logarithm where the picture is dark.
+        noise = limit.NOISE * _noise(sampled) / _LEVELS
+        faintest = cv2.LUT(grey, np.maximum(noise, limit.FAINTEST_EDGE).astype(np.float32))
+        self.edges = Edges(*_steps(cv2.LUT(grey, _BRIGHTNESS)), faintest)
 
     @cached_property
     def contrast(self) -> Picture:
         """The strength of each edge, in colour too, as a hand can be just as pale as a table."""
-        warmth = _edges(cv2.transform(self.colours, _WARMTH))
-        return cv2.max(self.edges.strength, warmth.strength)
+        warmth = cv2.blur(cv2.transform(self.colours, _WARMTH), (3, 3))  # Colour is noisier.
+        return cv2.max(self.edges.strength, _steps(warmth)[2])
 
     def blank(self) -> Mask:
         return np.zeros(self.picture.shape[:2], np.uint8)
@@ -80,10 +87,18 @@ class Scene:
         return pixels(mask) * self.shrink**2
 
 
-def _edges(plane: Picture) -> Edges:
+def _steps(plane: Picture) -> tuple[Picture, Picture, Picture]:
     across = cv2.Sobel(plane, cv2.CV_32F, 1, 0, scale=1 / 4)
     down = cv2.Sobel(plane, cv2.CV_32F, 0, 1, scale=1 / 4)
-    return Edges(across, down, cv2.magnitude(across, down))
+    return across, down, cv2.magnitude(across, down)
+
+
+def _noise(picture: Picture) -> float:
+    """How far a pixel usually is from its neighbours, in levels. Burnt-out parts show no noise."""
+    green = picture[..., 1]
+    a, b, c, d = (green[y::12, x::12].astype(np.int16) for y in (0, 1) for x in (0, 1))
+    chequer = np.sort(np.abs(a - b - c + d)[(a > 8) & (a < 240)]) / 2
+    return float(chequer[len(chequer) // 2]) if len(chequer) else 0
 
 
 def pixels(mask: Mask) -> int:

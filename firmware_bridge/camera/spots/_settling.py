@@ -17,7 +17,7 @@ from firmware_bridge.camera.spots import _thresholds as limit
 from firmware_bridge.camera.spots._card import Card, Cards, State
 from firmware_bridge.camera.spots._face import Face
 from firmware_bridge.camera.spots._ground import Thing
-from firmware_bridge.camera.spots._identity import read_faces
+from firmware_bridge.camera.spots._identity import read_faces, remove_unless_there
 from firmware_bridge.camera.spots._looks import Looks
 from firmware_bridge.camera.spots._outline import Outline
 from firmware_bridge.camera.spots._scene import Mask, touches_edge
@@ -35,10 +35,11 @@ def is_at_rest(thing: Thing, cards: Cards, view: View) -> bool:
     if any(card.is_whole for card in cards.in_thing(thing)):
         return view.is_card_sized(change)
     outline = view.outline_in(thing.mask)
-    return bool(outline and outline.is_sure and outline.area > limit.GOING * thing.area)
+    return bool(outline and outline.is_sure and outline.area > limit.MOSTLY * thing.area)
 
 
 def settle(thing: Thing, cards: Cards, view: View, looks: Looks) -> None:
+    """Accounts for what has changed in a thing that has come to rest, and lays its cards down."""
     outline, change = None, view.change_in(thing)
     if view.is_card_sized(change) and not thing.is_ghost and not _has_newcomer(thing, cards):
         _read_afresh(thing, change, cards, view, looks)
@@ -48,7 +49,7 @@ def settle(thing: Thing, cards: Cards, view: View, looks: Looks) -> None:
             outline = view.outline_in(thing.mask)
     pile = [card for card in cards.in_thing(thing) if card.state is not State.ARRIVING]
     if pile[1:] and view.is_as(pile[-1].before, pile[-1].rest_place):
-        _take_out(pile.pop(), cards, view)
+        _take_out(pile.pop(), cards, view, looks)
         outline = None
     shown = [card for card in pile if _shows_afresh(card, view)]
     if not _has_newcomer(thing, cards):
@@ -56,7 +57,7 @@ def settle(thing: Thing, cards: Cards, view: View, looks: Looks) -> None:
             _account_for_unread(outline, thing, cards, view)
         else:
             _account_for_known(shown, pile, cards, view)
-    _lay_down(thing, cards, view)
+    _lay_down(thing, cards, view, looks)
 
 
 def _has_newcomer(thing: Thing, cards: Cards) -> bool:
@@ -84,13 +85,13 @@ def _read_afresh(thing: Thing, change: Mask, cards: Cards, view: View, looks: Lo
             return
 
 
-def _take_out(card: Card, cards: Cards, view: View) -> None:
+def _take_out(card: Card, cards: Cards, view: View, looks: Looks) -> None:
     """It isn't in this thing. It has left, unless something else that stirs may hold it."""
     others = (thing for thing in view.unsettled if thing is not card.thing)
     if carrier := next(filter(view.can_hold_card, others), None):
         card.move_into(carrier)
     else:
-        cards.remove(card)
+        remove_unless_there(card, cards, view, looks)
 
 
 def _account_for_known(shown: list[Card], pile: list[Card], cards: Cards, view: View) -> None:
@@ -126,12 +127,12 @@ def _account_for_unread(outline: Outline, thing: Thing, cards: Cards, view: View
         cards.add(outline.centre, thing, view).trace(outline, view.scene, is_enough=True)
 
 
-def _lay_down(thing: Thing, cards: Cards, view: View) -> None:
+def _lay_down(thing: Thing, cards: Cards, view: View, looks: Looks) -> None:
     is_too_small = thing.area < limit.CARD_SIZES[0] * view.deck.area and not thing.is_cut
     below: list[Card] = []
     for card in cards.in_thing(thing):
         if not card.corners and (not card.is_real or (card.is_moving and is_too_small)):
-            _take_out(card, cards, view)
+            _take_out(card, cards, view, looks)
             continue
         for other in below if card.state is State.ARRIVING else ():
             other.is_covered |= math.dist(other.place, card.place) < view.deck.reach

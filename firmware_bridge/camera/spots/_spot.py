@@ -19,10 +19,12 @@ Each card is in one of five states:
     From              To        Evidence
     (none)            ARRIVING  A face or an outline that no card in the list accounts for.
     ARRIVING, MOVED   LYING     Its thing has stopped, with no hand in it.
+    LYING             ARRIVING  It is alone and unread, and moves on at once.
     LYING             HIDDEN    Something has changed where it lies.
     HIDDEN            LYING     That place is as it was, or has come to rest under another card.
     LYING, HIDDEN     MOVED     Ground shows where it lay.
-    ARRIVING, MOVED   LEFT      No thing is left that it could be in.
+    ARRIVING, MOVED   LEFT      No thing is left that it could be in, or another card is alone
+                                where it was passing.
 
 So a hand can hide a card for any length of time, but only bare ground takes one off the list.
 `_identity.py` tells which card a face is, and `_settling.py` what has happened to a pile when it
@@ -34,10 +36,11 @@ import math
 import numpy as np
 
 from firmware_bridge.camera._picture import Picture
+from firmware_bridge.camera.recognition._recognizer import UNREAD
 from firmware_bridge.camera.spots import _thresholds as limit
 from firmware_bridge.camera.spots._card import Card, Cards, State
 from firmware_bridge.camera.spots._ground import Ground, Thing
-from firmware_bridge.camera.spots._identity import read_faces
+from firmware_bridge.camera.spots._identity import read_faces, remove_unless_there
 from firmware_bridge.camera.spots._looks import Looks, Sight
 from firmware_bridge.camera.spots._scene import Scene, pixels, widened
 from firmware_bridge.camera.spots._settling import is_at_rest, settle
@@ -80,25 +83,29 @@ class Spot:
         """Finds the thing that a card is in now, and the state that it is in."""
         if not card.is_moving and view.is_disturbed(card.rest_place):
             card.state = State.MOVED if view.shows_ground(card.rest_place) else State.HIDDEN
+            is_unread = card.votes.code == UNREAD and list(self.cards) == [card]
+            if is_unread and view.at - card.rested_at < limit.STUMBLE_S:
+                card.state, card.rest_corners = State.ARRIVING, []
         elif not card.is_moving:
             card.state, card.seen_at = State.LYING, view.at
             card.place, card.corners = card.rest_place, []
         corners = card.corners if card.is_moving else card.corners or card.rest_corners
         last, thing = card.thing, view.thing_at(card.place, *(corner[:2] for corner in corners))
-        has_stayed = card.is_in_ground and not (thing and thing.is_ghost)
+        # A card that was learnt as ground leaves a ghost of its own size when it goes.
+        has_left_ghost = thing is not None and thing.is_ghost and view.is_card_sized(thing.mask)
+        has_stayed = not has_left_ghost if card.is_in_ground else card.state is State.LYING
         # On a pale ground, a card's pips can show as things apart from the rest of it.
-        is_pip = (
-            thing and last and thing.area < limit.PART_OF_A_CARD * min(last.area, view.deck.area)
-        )
+        least = limit.PART_OF_A_CARD * min(last.area, view.deck.area) if last else 0
+        is_pip = thing is not None and thing.area < least
         is_there = view.can_hold_card(thing) and not (is_pip and card.is_moving)
-        if not (card.state is State.LYING or has_stayed or is_there):
+        if not (has_stayed or is_there):
             thing = _carrier(card, view)
             card.move_into(thing)
         card.thing = thing
         if not card.is_moving:
             card.placed_at = view.at
         elif self._has_left(card, last, view):
-            self.cards.remove(card)
+            remove_unless_there(card, self.cards, view, self._looks)
 
     def _has_left(self, card: Card, last: Thing | None, view: View) -> bool:
         """Judges a moving card, which was in the thing `last` a frame ago."""
@@ -148,6 +155,9 @@ class Spot:
             self._learnt_at = view.at
             new = (t for t in view.things if not t.is_ghost and view.still_s(t) < limit.HAND_S)
             quiet = (view.at - self._stir_times >= limit.STILL_S).astype(np.uint8) * 255
+            for card in self.cards:  # Not all of a faint card shows as a thing.
+                if view.can_hold_card(card.thing) and not card.is_in_ground:
+                    view.scene.around(quiet, card.place, view.deck.reach)[:] = 0
             self._ground.learn(view.scene, quiet & ~widened(busy | held | view.mask_of(new), 3))
 
 

@@ -11,17 +11,24 @@ After changing one, run `./run bench footage video`.
 SCENE_PIXELS = 224  # Pictures are compared at this size, along their longer side.
 DARK_LEVEL = 32  # Added to each level of 255, or a sensor's noise in the dark would be edges.
 FAINTEST_EDGE = 0.09  # A smaller step in brightness is noise, or the soft rim of a shadow.
+NOISE = 2.8  # So is a step of less than this many times the picture's own grain.
 EDGE_CHANGE = 0.6  # An edge has changed when it differs by this part of its own strength.
 EDGE_RATIO = 2.0  # It has come or gone when it is this many times stronger or weaker.
 TINT = 0.15  # A colour differs from the ground's by this much, once the light is allowed for.
 SUDDEN_LIGHT = 0.35  # A blank picture that is this far from the ground's colour may be a palm.
+BURNT = 250  # From this level up in every colour, the picture is burnt out.
+BLOOM = 3  # Edges within so many pixels of the rim of burnt-out ground come and go alone.
 FEWEST_EDGES = 12  # Fewer changed pixels than this are a speck.
+MANY_EDGES = 120  # So many are worth a look, even where no thing stands out from the ground.
 GAP = 2  # Edges that are within twice so many pixels of each other belong to one thing.
 GHOST = 0.25  # A thing that gains this few edges for each one lost is where something used to be.
 
 # The outline of a card.
 SQUARENESS = 0.82  # The part of its bounding rectangle that it fills. A chip fills 0.79.
 SOLIDITY = 0.68  # The part of it that must show, where fingers hide the rest.
+UNBROKEN = 0.9  # With so much of it showing, there is no hand on it.
+STRAIGHTNESS = 0.03  # A side bends by less than this part of the way round.
+MOSTLY = 0.8  # A thing is a card and nothing more when the outline fills so much of it.
 PROPORTIONS = 1.12, 2.2  # Length to width. A card is 1.4, and tilt or blur changes that.
 CARD_SIZES = 0.55, 2.0  # The least and the most area of something that may be one card.
 SMALLEST_CARD = 0.01  # The part of the picture that a card must fill, until one has been read.
@@ -29,11 +36,11 @@ PART_OF_A_CARD = 0.2  # Anything smaller neither hides a card nor shows that one
 SCRAP = 0.04  # Anything smaller still can't even be the corner of one.
 FIRST_GUESS = 0.1  # Until a card has been seen, one is taken to fill this part of the picture.
 FRESH_BORDER = 0.4, 0.55  # So much of a new card's border has changed: in motion, and at rest.
+PALEST = 0.95, 0.9  # White is paler than so much of a hand with its card, and of a card alone.
 PAPER = 0.22  # Paper is no darker than this, against the palest part of the card.
 FACE = 0.33, 0.6, 0.008  # The least paper on a face, paper in its margin, and ink within that.
 SKIN = (2, 45, 40), (24, 200, 255)  # Its least and most hue, saturation and value, in white light.
 MOST_SKIN = 0.25  # A shape with more is a hand, unless it is plainly a whole face in warm light.
-
 OUTLINES = 2  # Something whose outline is seen in so many frames is a card, even if unread.
 
 # Reading.
@@ -47,6 +54,9 @@ SURE_IN_MOTION = 0.99  # The confidence needed of a moving suit, or of a rank be
 SAME_PLACE = 0.12  # An index that has shifted by less than this part of its height hasn't moved.
 UNCHANGED = 0.08  # Nor has one where no more than this part of its picture has changed.
 FARTHEST = 1.2  # No index is further from its card's middle than this many half diagonals.
+
+# Following.
+MOST_CARDS = 104  # A spot that is never cleared forgets its oldest cards beyond these.
 GOING = 0.8  # A card is going out when what shows of it at the picture's edge shrinks to this.
 GROWN = 1.08  # A thing that is this much larger than it was may have had a card added.
 BURIED = 2  # A card under so many others can't have come to the top by being nudged.
@@ -56,10 +66,11 @@ SHIFTED = 0.04  # A card has been moved once so much ground shows where it lay.
 STILL_S = 0.06  # A thing that doesn't stir for so long is at rest.
 BARE_S = 0.09  # A card has left once the ground has been bare for so long. Less may be a glitch.
 SLOW_FRAME_S = 0.15  # Where frames are this far apart, one outline is all that a card may show.
-GLANCE_S = 0.09  # Anything else that moves, even a blur or a hand, gets a look this often.
-FOLLOW_S = 0.19  # A moving card that has been named is read again only this often.
+GLANCE_S = 0.09  # Whatever moves, even a blur or a hand, gets a look this often.
+FOLLOW_S = 0.12  # But a card that has been named is read again only this often.
+STUMBLE_S = 0.18  # An unread card that moves on so soon only seemed to rest, in a doubled frame.
 LOST_S = 0.45  # A card that is out of sight for longer may have been swapped for its twin.
-REREAD_S = 0.5  # A card at rest that isn't fully read is tried in every frame for so long.
+REREAD_S = 0.5  # A thing is still worth a look for so long after it last stirred.
 HAND_S = 1.0  # What reaches in from the picture's edge is a hand, until it is still for so long.
 SURVEY_S = 0.25  # A spot where nothing stirs is compared with its ground only this often.
 SEARCH_S = 2.0  # The whole spot is searched this often, for a card that came unnoticed.

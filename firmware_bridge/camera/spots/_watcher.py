@@ -86,7 +86,9 @@ class Watcher:
                     del self._waiting[card]
                 continue
             del self._waiting[card]
-            if not self._deals_first and card.came_at - self._first_at < limit.START_S:
+            was_there = card.is_in_ground or card.came_at - self._first_at < limit.START_S
+            if was_there and not self._deals_first:
+                self._dealt[card] = _Dealt(code, None)
                 yield _LYING
                 continue
             ref = next(self._refs) if code == UNREAD else None

@@ -16,12 +16,12 @@ class Table:
         self._film, self._rate = film, rate
         self.readings, self.looks, self.number = [], 0, 0
         self._read, self._things = read, []
-        self._watcher = Watcher(self._sight, **{"burns_read": True, **settings})
+        self.watcher = Watcher(self._sight, **{"burns_read": True, **settings})
 
     def show(self, *scripts, spoil=lambda _, frame: frame):
         for self._things in (things for script in scripts for things in script):
             self._frame = spoil(self.number, self._film.frame(self._things))
-            self.readings += self._watcher.watch(self._frame, self.number / self._rate)
+            self.readings += self.watcher.watch(self._frame, self.number / self._rate)
             self.number += 1
         return self
 

@@ -68,6 +68,42 @@ def test_cards_are_counted_while_the_light_changes():
     assert Table().show(BARE, Dealer(1).pausing(CARDS), BARE, spoil=drifting).told == CODES
 
 
+def test_cards_that_lay_there_from_the_start_outlast_a_knock_and_a_resting_hand():
+    def knocked(number, frame):
+        return np.roll(frame, 5 * (20 <= number < 90), axis=1)
+
+    hand = Thing("hand", 0.3, -0.2, size=0.4)
+    script = lying(*ROW, frames=30), lying(*ROW, hand, frames=50), lying(*ROW, frames=90)
+    table = Table().show(*script, hand_over(*ROW), lying(*ROW), spoil=knocked)
+    assert sorted(table.cards) == ["9D", "AS", "KH"]
+
+
+def test_a_noisy_picture_still_comes_to_rest_and_shows_bare_ground():
+    chance = np.random.default_rng(0)
+
+    def noisy(_, frame):
+        return (frame * 0.6 + chance.normal(0, 6, frame.shape)).clip(0, 255).astype(np.uint8)
+
+    assert Table().show(BARE, Dealer(1).cutting(CARDS), spoil=noisy).told == CODES
+
+
+@pytest.mark.parametrize("rate", [5, 15])
+def test_cards_that_take_each_others_place_with_no_rest_are_each_a_card(rate):
+    cards = [ACE, KING, drawn("KD"), NINE, ACE]
+    script = ([Thing(card, 0.02 * n)] for card in cards for n in range(4))
+    assert Table(rate=rate).show(BARE, script, BARE).told == [card.code for card in cards]
+
+
+def test_a_card_that_is_read_once_does_not_swallow_the_next():
+    script = [Thing(ACE)], *([Thing(KING, 0.02 * n)] for n in range(3))
+    assert Table(rate=5).show(BARE, script, BARE).told == ["??", "KH"]
+
+
+def test_a_frame_that_comes_twice_does_not_make_a_blurred_card_rest():
+    landing = [Thing(KING, 0.02, 0, 10, smear=(0.06, 0))]
+    assert Table(rate=10).show(BARE, [landing] * 2, lying(Thing(KING)), BARE).told == ["KH"]
+
+
 def test_a_camera_that_trembles_counts_nothing_twice():
     def trembling(number, frame):
         return np.roll(frame, (number % 2, number // 2 % 2), axis=(0, 1))

@@ -4,10 +4,16 @@ import cv2
 import numpy as np
 import pytest
 
+from firmware_bridge.camera.recognition._recognizer import Recognizer
+from firmware_bridge.camera.spots import _thresholds
+from firmware_bridge.camera.spots._card import State
+from firmware_bridge.camera.spots._spot import Spot
 from tests.firmware_bridge.camera.dealing import Dealer
 from tests.firmware_bridge.camera.films import (
     RATE,
+    Film,
     Thing,
+    drawn,
     face_down,
     held,
     slide,
@@ -198,6 +204,12 @@ def test_a_rank_seen_in_one_frame_alone_is_not_named():
     assert table.show(BARE, passing(ACE), BARE).cards == ["??"]
 
 
+def test_a_rank_seen_once_on_something_with_no_outline_is_not_silence():
+    """Only a corner of the card ever enters the picture."""
+    table = Table(lambda n, sightings: sightings if n == 4 else [])
+    assert table.show(BARE, lying(Thing(ACE, 0.95, 0.55), frames=2), BARE).cards == ["??"]
+
+
 def test_suits_that_disagree_still_give_the_rank():
     table = Table(lambda n, sightings: misread(sightings, "AC") if n % 2 else sightings)
     assert table.show(BARE, passing(ACE), BARE).cards == ["A?"]
@@ -313,6 +325,31 @@ def test_a_card_that_lay_there_before_the_camera_started_is_trouble_not_a_card()
     table = Table(deals_first=False).show(lying(Thing(ACE)), moving(ACE, MIDDLE, RIGHT), BARE)
     table.show(passing(KING), BARE)
     assert (table.kinds, table.cards) == (["trouble", "card"], ["KH"])
+
+
+def test_a_card_that_lay_there_and_is_read_only_later_is_trouble_too():
+    table = Table(lambda n, sightings: sightings if n > 30 else [], deals_first=False)
+    assert table.show(lying(Thing(ACE), frames=90)).kinds == ["trouble"]
+
+
+def test_spots_cut_from_one_picture_each_know_their_own_cards_and_whether_they_are_hidden():
+    film, sight = Film(640, 360), Recognizer().sight
+    row = [Thing(KING, -0.45, size=0.7), Thing(NINE, 0.45, size=0.7)]
+    boxes = np.s_[:, :320], np.s_[:, 320:]
+    spots = [Spot(sight, film.frame([])[box], 0) for box in boxes]
+    for number, things in enumerate(lying(*row) + lying(*row, Thing("hand", 0.45, -0.7))):
+        for spot, box in zip(spots, boxes, strict=True):
+            spot.watch(film.frame(things)[box], number / RATE)
+    held_cards = [[(card.votes.code, card.state) for card in spot.cards] for spot in spots]
+    assert held_cards == [[("KH", State.LYING)], [("9D", State.HIDDEN)]]
+
+
+def test_a_pile_that_is_never_cleared_is_remembered_only_so_far(monkeypatch):
+    monkeypatch.setattr(_thresholds, "MOST_CARDS", 3)
+    pile = [Thing(drawn(f"{rank}H"), 0.01 * n) for n, rank in enumerate("234562")]
+    table = Table().show(BARE, *(lying(*pile[: n + 1]) for n in range(6)))
+    assert table.told == ["2H", "3H", "4H", "5H", "6H", "2H"]
+    assert len(list(table.watcher._spot.cards)) == 3
 
 
 @pytest.mark.parametrize("way", ["passing", "pausing", "piling", "cutting"])
