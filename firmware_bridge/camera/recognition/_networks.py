@@ -29,8 +29,9 @@ def finder_input(grey_picture: Picture) -> Picture:
 
 def reader_input(crop: Picture) -> Picture:
     planes = in_white_light(crop)
-    planes -= planes.mean()
-    planes /= planes.std() + 2
+    mean, deviation = cv2.meanStdDev(planes.reshape(-1))
+    planes -= mean.item()
+    planes /= deviation.item() + 2
     return planes
 
 

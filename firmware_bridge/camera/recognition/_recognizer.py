@@ -64,17 +64,19 @@ class Recognizer:
         *,
         thorough: bool = False,
         zoom: float | None = None,
+        most: int | None = None,
     ) -> list[Sighting]:
         """The indices in a picture, the most distinct first, but for those known already.
 
         `thorough` is for stills: it finds smaller, fainter and more indices, and takes longer.
         `zoom` is the scale at which the quick look searches, if not its own choice. It finds
         indices of 10 / `zoom` pixels and taller, and always reads them from the full picture.
+        `most` stops the reading at so many indices.
         """
         sightings: list[Sighting] = []
         patience = 300 if thorough else 16  # for places that turn out to hold no index
         for score, pose in self._places(picture, thorough, zoom):
-            if score < _LIKELY and sightings and not thorough:
+            if len(sightings) == most or (score < _LIKELY and sightings and not thorough):
                 break
             if is_known(pose) or any(_found_again(pose, seen) for seen in sightings):
                 continue

@@ -44,7 +44,7 @@ MOST_SKIN = 0.25  # A shape with more is a hand, unless it is plainly a whole fa
 OUTLINES = 2  # Something whose outline is seen in so many frames is a card, even if unread.
 
 # Reading.
-INDEX_PIXELS = 20  # The finder is shown indices at this height. The reader gets every pixel.
+INDEX_PIXELS = 18  # The finder is shown indices at this height. The reader gets every pixel.
 SEARCH_PIXELS = 1280  # Until an index has been read, a close look searches at this size.
 MOST_ZOOM = 1.5  # Enlarging a picture any further shows the finder nothing more.
 READINGS = 3  # So many corners must be read alike, in two looks or more, to name a card.

@@ -38,14 +38,14 @@ class Table:
     def kinds(self):
         return [reading.kind for reading in self.readings]
 
-    def _sight(self, crop, is_known, zoom):
+    def _sight(self, crop, is_known, zoom, most):
         self.looks += 1
         # A crop shares its memory with the frame, which tells where in the frame it lies.
         top, left = divmod((crop.ctypes.data - self._frame.ctypes.data) // 3, FILM.size[0])
         found = self._read(self.number, self._film.sightings(self._things))
         found = [index._replace(x=index.x - left, y=index.y - top) for index in found]
         inside = [i for i in found if 0 <= i.x < crop.shape[1] and 0 <= i.y < crop.shape[0]]
-        return [index for index in inside if not is_known(index.pose)]
+        return [index for index in inside if not is_known(index.pose)][:most]
 
 
 def moving(what, start, end, frames=10, *, over=()):

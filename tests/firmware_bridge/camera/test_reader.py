@@ -288,9 +288,9 @@ def test_a_small_card_that_a_table_reads_is_shown_to_whoever_aims_with_no_warnin
 def test_a_large_frame_is_read_close_up_once_the_size_of_an_index_is_known():
     film, searched, recognizer = Film(1280, 720), [], Recognizer()
 
-    def sight(picture, is_known, zoom):
+    def sight(picture, is_known, zoom, most):
         searched.append(picture.shape[0] * picture.shape[1] * (zoom or 1) ** 2)
-        return recognizer.sight(picture, is_known, zoom=zoom)
+        return recognizer.sight(picture, is_known, zoom=zoom, most=most)
 
     watcher, readings = Watcher(sight, burns_read=True), []
     script = [[]] * 7 + [[Thing(drawn("AS"))]] * 3 + [[]] * 3 + [[Thing(drawn("KH"), 0.5)]] * 3
