@@ -91,7 +91,8 @@ def _owner(face: Face, cards: Cards, found: dict[Card, Face], view: View) -> Car
         return min(likeliest, key=lambda card: _unlikeliness(face, card))
     if face.code == UNREAD:  # It may be any card that is at hand.
         at_hand = near or cards.stirring_near(face.centre, 2 * reach) or cards.is_shifting(view)
-        if at_hand or (is_old and face.suit_signs < limit.LAST_READINGS):
+        is_on_pile = thing is not None and bool(cards.in_thing(thing))
+        if at_hand or (is_old and (is_on_pile or face.suit_signs < limit.LAST_READINGS)):
             return None
     return cards.add(face.centre, thing, view)
 
