@@ -96,7 +96,8 @@ def _take_out(card: Card, cards: Cards, view: View, looks: Looks) -> None:
 
 def _account_for_known(shown: list[Card], pile: list[Card], cards: Cards, view: View) -> None:
     shown = [card for card in shown if card.is_whole] or shown
-    for card in [c for c in shown if c.has_shifted] or [c for c in shown if c.is_covered]:
+    askew = [card for card in shown if not all(map(card.lay_at, card.corners))]
+    for card in [c for c in shown if c.has_shifted] or askew or [c for c in shown if c.is_covered]:
         later = pile[pile.index(card) + 1 :]
         depth = sum(math.dist(c.rest_place, card.rest_place) < view.deck.reach for c in later)
         if card.has_shifted and depth >= limit.BURIED:

@@ -83,8 +83,7 @@ class Spot:
         """Finds the thing that a card is in now, and the state that it is in."""
         if not card.is_moving and view.is_disturbed(card.rest_place):
             card.state = State.MOVED if view.shows_ground(card.rest_place) else State.HIDDEN
-            is_unread = card.votes.code == UNREAD and list(self.cards) == [card]
-            if is_unread and view.at - card.rested_at < limit.STUMBLE_S:
+            if list(self.cards) == [card] and _only_seemed_to_rest(card, view):
                 card.state, card.rest_corners = State.ARRIVING, []
         elif not card.is_moving:
             card.state, card.seen_at = State.LYING, view.at
@@ -114,10 +113,13 @@ class Spot:
             was_at_edge = card.is_going or bool(last and last.is_cut)
             return was_at_edge or view.at - card.placed_at >= limit.BARE_S
         card.placed_at = view.at
-        if last and thing.is_cut and thing.area < limit.GOING * min(last.area, view.deck.area):
+        is_at_edge = thing.is_cut or bool(last and last.is_cut)
+        if last and is_at_edge and thing.area < limit.GOING * min(last.area, view.deck.area):
             card.is_going = True
         elif last and card.is_going and last.area < limit.GOING * thing.area:
-            card.is_going, card.may_be_twin = False, True  # It has come back, or another has come.
+            # It has come back, or another has come. Only a name could tell that it is the same.
+            card.is_going, card.may_be_twin = False, True
+            return not card.is_named
         # What was glimpsed and never borne out was no card.
         is_stale = thing not in view.unsettled or view.at - card.seen_at > limit.HAND_S
         return is_stale and not card.is_real
@@ -159,6 +161,15 @@ class Spot:
                 if view.can_hold_card(card.thing) and not card.is_in_ground:
                     view.scene.around(quiet, card.place, view.deck.reach)[:] = 0
             self._ground.learn(view.scene, quiet & ~widened(busy | held | view.mask_of(new), 3))
+
+
+def _only_seemed_to_rest(card: Card, view: View) -> bool:
+    """It is unread, and has moved on at once, with nothing else come to join it."""
+    thing = view.thing_at(card.place)
+    most = limit.JOINED * max(card.rest_area, view.deck.area)
+    is_joined = thing is not None and thing.area > most and card.votes.guess == UNREAD
+    is_soon = view.at - card.rested_at < limit.STUMBLE_S
+    return card.votes.code == UNREAD and is_soon and not is_joined
 
 
 def _carrier(card: Card, view: View) -> Thing | None:

@@ -59,6 +59,7 @@ FARTHEST = 1.2  # No index is further from its card's middle than this many half
 MOST_CARDS = 104  # A spot that is never cleared forgets its oldest cards beyond these.
 GOING = 0.8  # A card is going out when what shows of it at the picture's edge shrinks to this.
 GROWN = 1.08  # A thing that is this much larger than it was may have had a card added.
+JOINED = 1.6  # A thing of this size is more than one card, however blurred.
 BURIED = 2  # A card under so many others can't have come to the top by being nudged.
 SHIFTED = 0.04  # A card has been moved once so much ground shows where it lay.
 

@@ -99,6 +99,12 @@ def test_a_card_that_is_read_once_does_not_swallow_the_next():
     assert Table(rate=5).show(BARE, script, BARE).told == ["??", "KH"]
 
 
+def test_a_back_that_goes_out_as_the_next_card_comes_in_is_not_taken_for_it():
+    going = ([Thing(face_down(), x)] for x in (0, 0, 0, -0.6, -1))
+    coming = ([Thing(KING, x, smear=(0.1 * abs(x), 0))] for x in (-0.85, -0.5, 0, 0, 0))
+    assert Table(rate=10).show(BARE, going, coming, BARE).cards == ["??", "KH"]
+
+
 def test_a_frame_that_comes_twice_does_not_make_a_blurred_card_rest():
     landing = [Thing(KING, 0.02, 0, 10, smear=(0.06, 0))]
     assert Table(rate=10).show(BARE, [landing] * 2, lying(Thing(KING)), BARE).told == ["KH"]
