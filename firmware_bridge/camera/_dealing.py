@@ -33,10 +33,10 @@ class Dealing:
 
     def take(self, event: Shot | Break) -> list[Reading]:
         if isinstance(event, Break):
-            watcher = self._watcher
+            undecided = self.finish()
             if event.afresh:
-                self._watcher = None
-            return watcher.settle() if watcher else []
+                self.forget()
+            return undecided
         frame, framing, burns_read = event
         readings: list[Reading] = []
         watching = frame.picture.shape, framing
@@ -61,5 +61,5 @@ class Dealing:
         self._watcher = None
 
     def finish(self) -> list[Reading]:
-        """There will be no more frames."""
+        """Deals whatever is still undecided, as no more frames may come."""
         return self._watcher.settle() if self._watcher else []
