@@ -28,6 +28,8 @@ class BetSpot(NamedTuple):
 
     has_chips: bool = False
     is_hidden: bool = False  # as in `Box`
+    # `has_chips` is a guess: what has been there since the first frame may be a chip, or print.
+    is_doubtful: bool = False
 
 
 class Felt(NamedTuple):

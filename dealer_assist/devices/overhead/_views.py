@@ -214,7 +214,7 @@ def _box_views(
                 view.cards, view.is_hidden = felt.boxes[place.hand]
             else:
                 spots = felt.bets if place.kind == "bet" else felt.ties
-                view.has_chips, view.is_hidden = spots[int(place.hand)]
+                view.has_chips, view.is_hidden, _ = spots[int(place.hand)]
         views.append(view)
     return views
 

@@ -124,11 +124,12 @@ class CardBox(Watched):
         if face.readings > 1 and "?" not in face.code:
             return True
         corner = face.corners[0]
-        # A war card's edge can cut a listed 8 into a 9.
-        is_listed = any(card.face.has_corner_at(corner) for card in self.cards)
-        if not face.is_whole and (is_listed or face.code == UNREAD):
-            return False
         on_top = [c.face for c in self.cards if c not in missing and not c.is_covered] + found
+        # A war card's edge can cut a listed 8 into a 9, or a spade into a diamond.
+        is_cut = not face.is_whole or any(other.holds(face.centre) for other in on_top)
+        is_listed = any(card.face.has_corner_at(corner) for card in self.cards)
+        if (is_cut and is_listed) or (not face.is_whole and face.code == UNREAD):
+            return False
         if any(
             other.is_whole and other.code != UNREAD and other.holds(corner[:2], corner.size * 0.7)
             for other in on_top
@@ -212,7 +213,8 @@ class CardBox(Watched):
         if self.window.shows_ground(place, now, taken):
             return True
         # A ground that no sweep has borne out may have an arm in it, or the back of a card.
-        may_guess = self._may_guess(at) or not self.window.is_ground_sure
+        is_unsure = not (self.window.is_ground_sure or self.window.has_faint_outline(now, taken))
+        may_guess = self._may_guess(at) or is_unsure
         is_paper = look.paper(place) > limit.NO_FACE
         return may_guess and not is_paper and shows_cloth(place, now, card.picture, taken)
 

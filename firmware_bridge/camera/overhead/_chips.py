@@ -10,7 +10,7 @@ from firmware_bridge.camera.overhead import _thresholds as limit
 from firmware_bridge.camera.overhead._circles import Circle, outline_of
 from firmware_bridge.camera.overhead._samples import Mask, Sample, share
 from firmware_bridge.camera.overhead._spotter import Spotter
-from firmware_bridge.camera.overhead._stacks import Change, StackFinder
+from firmware_bridge.camera.overhead._stacks import Change, Spotted
 from firmware_bridge.camera.overhead._watched import State, Watched
 from firmware_bridge.camera.overhead._window import View, Window, changes, shows_cloth
 
@@ -19,17 +19,19 @@ class ChipSpot(Watched):
     def __init__(self, window: Window, spotter: Spotter) -> None:
         super().__init__(window)
         self.marked: View | None = None  # the spot when its box was drawn, perhaps long ago
-        self._finder = StackFinder(window, spotter)
+        self._spotter = spotter
         self._chips: tuple[Mask, Sample] | None = None  # where they lie, and in which picture
         self._barest: Sample | None = None  # It stands in for the ground until that has been seen.
         self._former: Sample | None = None  # a ground that a barer view has replaced
+        self._guess: bool | None = None  # whether the barest view has chips, if that is doubtful
 
     @property
     def is_empty(self) -> bool:
         return self._chips is None
 
     def report(self) -> BetSpot:
-        return BetSpot(not self.is_empty, self.is_hidden)
+        has_chips = not self.is_empty
+        return BetSpot(has_chips, self.is_hidden, is_doubtful=has_chips == self._guess)
 
     def look(self, view: View, at: float, looks: int, *, is_last: bool) -> State:
         window, now = self.window, view.small
@@ -39,8 +41,8 @@ class ChipSpot(Watched):
             self._chips = None
             return State.SETTLED
         before = window.ground or self._barest
-        change = Change(before, now, self._finder) if before else None
-        if change is None or self._is_barer(change):
+        change = self._change(before, now) if before else None
+        if change is None or self._is_barer(change, view):
             self._start_from(view)
         elif not self._take_in(change, view, may_guess=self._may_guess(at)):
             return State.OBSCURED if is_last else State.LOOKING
@@ -55,9 +57,15 @@ class ChipSpot(Watched):
             return True
         if (ground := self.window.ground) is None or not self.is_empty:
             return False
-        change = Change(ground, view.small, self._finder)
+        change = self._change(ground, view.small)
         is_round = change.stack is not None and change.stack.score > limit.SURELY_ROUND
         return is_round and not change.reaches_in
+
+    def _change(self, before: Sample, now: Sample) -> Change:
+        return Change(before, now, self.window, self._spotter)
+
+    def _spotted(self, view: View) -> Spotted:
+        return Spotted(view.picture, 1, self.window, self._spotter)
 
     def _recall_ground(self, now: Sample) -> None:
         window = self.window
@@ -68,29 +76,37 @@ class ChipSpot(Watched):
 
     def _still_holds(self, marked: View, now: Sample) -> bool:
         """The cloth or the lamps may have changed since, so only a stack may make a difference."""
-        if self._finder.find(marked, self.window.inside, limit.CHIP):
+        if self._spotted(marked).stack(self.window.inside, max(limit.DOUBTFUL_CHIP)):
             return False
         if self.window.is_as(marked.small, now):
             return True
-        change = Change(marked.small, now, self._finder)
+        change = self._change(marked.small, now)
         return bool(change.stack) and not change.reaches_in and change.arrival > 0
 
-    def _is_barer(self, change: Change) -> bool:
+    def _is_barer(self, change: Change, view: View) -> bool:
         if change.reaches_in:
             return False
-        if self.window.ground is None:
+        window, (least, most) = self.window, limit.CHIPS_PART
+        is_chips_size = least < share(change.mask, window.inside) < most
+        may_have_left = is_chips_size and self._guess is not None
+        if may_have_left and not self._spotted(view).stack(window.inside, min(limit.DOUBTFUL_CHIP)):
+            return True
+        if window.ground is None:
             return change.arrival < 0
-        least, most = limit.CHIPS_PART
-        is_chips_size = least < share(change.mask, self.window.inside) < most
-        needed = limit.SURELY_GONE if self.window.is_ground_sure else limit.GONE
+        needed = limit.SURELY_GONE if window.is_ground_sure else limit.GONE
         return is_chips_size and change.arrival < -needed
 
     def _start_from(self, view: View) -> None:
         """Takes the barest view so far. If the spotter sees no chip there, it is the ground."""
-        stack = self._finder.find(view, self.window.inside, limit.CHIP)
-        self._chips = (outline_of(stack, self.window), view.small) if stack else None
-        self._former = self._former or self.window.ground
-        self._barest, self.window.ground = view.small, None
+        window, (least, most) = self.window, limit.DOUBTFUL_CHIP
+        self._chips = self._guess = None
+        if stack := self._spotted(view).stack(window.inside, least):
+            if stack.score > limit.CHIP:
+                self._chips = outline_of(stack, window), view.small
+            if stack.score < most:
+                self._guess = not self.is_empty
+        self._former = self._former or window.ground
+        self._barest, window.ground = view.small, None
 
     def _take_in(self, change: Change, view: View, *, may_guess: bool) -> bool:
         """Says whether the view is clear enough to tell what the spot holds."""
@@ -98,14 +114,16 @@ class ChipSpot(Watched):
         if change.reaches_in and self.is_empty and not may_guess:
             return False
         # A chip in the print's own colours changes little, but the spotter may be sure of it.
-        least = limit.SURE_CHIP if window.ground else limit.CHIP
-        spotted = self._finder.find(view, window.inside, least)
+        seen = self._spotted(view)
+        spotted = seen.stack(window.inside, limit.SURE_CHIP if window.ground else limit.CHIP)
         if window.ground and not spotted:
-            spotted = self._finder.find(view, change.mask, limit.NEW_CHIP)
+            spotted = seen.stack(change.mask, limit.NEW_CHIP)
         if stack := spotted or change.stack:
             if not (spotted or may_guess) and self._may_be_an_arm(stack, now):
                 return False
             self._chips = outline_of(stack, window), now
+        elif self.is_empty and change.covers_print:
+            self._chips = change.mask & window.inside, now
         elif self._chips and share(changes(self._chips[1], now), self._chips[0]) >= limit.UNCHANGED:
             place, then = self._chips
             is_open = not change.reaches_in or shows_cloth(place, now, then, place)

@@ -13,6 +13,7 @@ Mask = Picture  # 255 inside, and 0 outside
 
 STEPS = 100  # A sample's brightness has so many steps to each unit of the logarithm.
 _LOGARITHM = np.round(STEPS * np.log1p(np.arange(256) / limit.DARK_LEVEL)).astype(np.uint8)
+DETAIL_REACH = 6  # in pixels: `detail` compares each point with the surroundings within this
 _MEAN = np.full((1, 3), 1 / 3)
 
 
@@ -44,7 +45,8 @@ class Sample:
     def detail(self) -> Picture:
         """How much brighter each point is than its surroundings, without the sensor's noise."""
         levels = self.brightness.astype(np.float32)
-        return cv2.subtract(cv2.blur(levels, (3, 3)), cv2.blur(levels, (13, 13)))
+        side = 2 * DETAIL_REACH + 1
+        return cv2.subtract(cv2.blur(levels, (3, 3)), cv2.blur(levels, (side, side)))
 
     def edges_not_in(self, other: "Sample") -> Mask:
         """The edges that the other lacks, even a pixel away: a camera may tremble."""

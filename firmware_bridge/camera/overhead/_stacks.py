@@ -1,7 +1,7 @@
 """Weighs the signs of a stack of chips on a spot: in one view, and between two."""
 
-from collections.abc import Iterator
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from firmware_bridge.camera.overhead._circles import (
 )
 from firmware_bridge.camera.overhead._samples import Mask, Sample, joined_to, share, widened
 from firmware_bridge.camera.overhead._spotter import USUAL_CHIP, Spotter
-from firmware_bridge.camera.overhead._window import View, Window, changes
+from firmware_bridge.camera.overhead._window import Window, changes
 
 
 def is_like_a_chip(spotted: Circle, picture: Picture) -> bool:
@@ -23,46 +23,39 @@ def is_like_a_chip(spotted: Circle, picture: Picture) -> bool:
     return spotted.score > limit.SURE_CHIP or roundness_at(picture, spotted) > limit.SURELY_ROUND
 
 
-class StackFinder:
-    """Asks the spotter about one spot."""
+class Spotted:
+    """What the spotter makes of one view of a spot."""
 
-    def __init__(self, window: Window, spotter: Spotter) -> None:
-        self.window, self._spotter = window, spotter
-
-    def find(self, view: View, where: Mask, least: float) -> Circle | None:
-        """Gives the likeliest chip that is at least partly in this place, if it scores enough."""
-        chip = next(self._chips(view.picture, 1, where), None)
-        return chip if chip and chip.score > least else None
-
-    def score(self, sample: Sample, where: Mask) -> float:
-        chip = next(self._chips(sample.picture, self.window.zoom, where), None)
-        return chip.score if chip else 0
-
-    def _chips(self, picture: Picture, scale: float, where: Mask) -> Iterator[Circle]:
-        """The picture is the full view at this `scale`. The likeliest chip comes first."""
-        window = self.window
+    def __init__(self, picture: Picture, scale: float, window: Window, spotter: Spotter) -> None:
+        """The picture is the full view at this `scale`."""
+        self._picture, self._scale, self._window = picture, scale, window
         zooms = {min(width / window.width / scale, limit.CHIP_ZOOM) for width in limit.SPOT_PIXELS}
-        found = [chip for zoom in zooms for chip in self._spotter.chips(picture, zoom)]
-        for seen in sorted(found, reverse=True):
-            chip = Circle(seen.score, *(length / scale for length in seen[1:]))
-            is_there = self._fits(chip) and share(where, outline_of(chip, window)) > limit.NEW
-            if is_there and is_like_a_chip(seen, picture):
-                yield chip
+        found = (chip for zoom in zooms for chip in spotter.chips(picture, zoom))
+        self._likeliest_first = sorted(found, reverse=True)
+
+    def stack(self, where: Mask, least: float) -> Circle | None:
+        """Gives the likeliest chip that is at least partly in this place, if it scores enough."""
+        for seen in takewhile(lambda seen: seen.score > least, self._likeliest_first):
+            chip = Circle(seen.score, *(length / self._scale for length in seen[1:]))
+            is_there = self._fits(chip) and share(where, outline_of(chip, self._window)) > limit.NEW
+            if is_there and is_like_a_chip(seen, self._picture):
+                return chip
+        return None
 
     def _fits(self, chip: Circle) -> bool:
         """A doubtful circle of an odd size, or on the spot's edge, is more likely print."""
         is_sure, width = chip.score > limit.SURE_CHIP, 2 * chip.radius
-        is_usual = limit.NARROW_CHIP < width / self.window.width < limit.WIDEST_CHIP
+        is_usual = limit.NARROW_CHIP < width / self._window.width < limit.WIDEST_CHIP
         overhang = (limit.OVERHANG if is_sure else -limit.WELL_INSIDE) * chip.radius
-        is_inside = self.window.owns((chip.x, chip.y), overhang)
+        is_inside = self._window.owns((chip.x, chip.y), overhang)
         return is_inside and (is_usual or (is_sure and width > USUAL_CHIP))
 
 
 class Change:
     """What has happened on a spot between two views of it."""
 
-    def __init__(self, before: Sample, now: Sample, finder: StackFinder) -> None:
-        self._before, self._now, self._finder, window = before, now, finder, finder.window
+    def __init__(self, before: Sample, now: Sample, window: Window, spotter: Spotter) -> None:
+        self._before, self._now, self._window, self._spotter = before, now, window, spotter
         self.mask = changes(before, now)
         # Where the felt has a hand's colour, only its brightness shows that the hand goes on.
         faint = now.tinted(before.lit_as(now), limit.FAINTEST_EDGE)
@@ -79,15 +72,28 @@ class Change:
         is_stack = came.score > limit.ROUND and share(new, chip) > least
         self.stack = came if is_stack else None
 
+    @property
+    def covers_print(self) -> bool:
+        """A plain chip of the very colour that it lies on shows only by the print that it hides."""
+        window, now = self._window, self._now
+        if self.reaches_in or share(self.mask, window.inside) < limit.SAME:
+            return False
+        place = widened(self.mask, 1) & window.inside
+        is_patch = window.shows_print(window.inside & ~place, now)
+        return is_patch and not window.shows_print(place, now) and self.arrival > -limit.ROUND
+
     @cached_property
     def arrival(self) -> float:
         """Sums the signs that a stack has come. It is negative if one has left.
 
         A stack brings a circle, colours that the cloth and its print lack, and the spotter's score.
         """
-        before, now, finder = self._before, self._now, self._finder
-        inside = finder.window.inside
+        before, now, inside = self._before, self._now, self._window.inside
         place, rest = self.mask & inside, widened(inside, 6) & ~widened(self.mask, 1)
         colours = now.foreign(place, rest) - before.foreign(place, rest)
-        score = finder.score(now, self.mask) - finder.score(before, self.mask)
-        return self._roundness_gained + 2 * (colours + score)
+        return self._roundness_gained + 2 * (colours + self._score(now) - self._score(before))
+
+    def _score(self, sample: Sample) -> float:
+        spotted = Spotted(sample.picture, self._window.zoom, self._window, self._spotter)
+        stack = spotted.stack(self.mask, 0)
+        return stack.score if stack else 0

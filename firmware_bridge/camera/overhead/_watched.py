@@ -2,7 +2,7 @@
 
     From       To         Evidence
     any        DISTURBED  Something stirs in it, or an arm covers it.
-    DISTURBED  LOOKING    It is still, and no arm covers it, or it is plainly as it was.
+    DISTURBED  LOOKING    It is still, and no arm covers it, or it is plainly as it was, or bare.
     SETTLED    LOOKING    A survey finds that it has changed.
     LOOKING    SETTLED    A look accounts for all that it holds, or nothing has changed.
     LOOKING    OBSCURED   What it held can't be seen, and neither can the felt in its place.
@@ -51,7 +51,9 @@ class Watched(ABC):
         if stirs:
             self._stirred_at = at
         is_still = at - self._stirred_at >= limit.STILL_S
-        if is_covered or not is_still:
+        if not (is_still or is_covered or self.is_empty) and self.window.is_bare(cut().small):
+            self._look(cut(), at)  # A recording may show the felt between rounds in one frame only.
+        elif is_covered or not is_still:
             self._enter(State.DISTURBED, at)
             if at - max(self._entered_at, self._viewed_at) >= limit.RETRY_S:
                 self._viewed_at, view = at, cut()

@@ -10,6 +10,7 @@ from firmware_bridge.camera._picture import Picture
 from firmware_bridge.camera.overhead import _thresholds as limit
 from firmware_bridge.camera.overhead._layout import Point
 from firmware_bridge.camera.overhead._samples import (
+    DETAIL_REACH,
     STEPS,
     Mask,
     Sample,
@@ -96,8 +97,9 @@ class Window:
             self.ground, self._seen_empty = now, (now, at)
 
     def is_bare(self, now: Sample) -> bool:
-        is_alike = self.ground is not None and self.is_as(self.ground, now)
-        return is_alike and self.shows_print(self.inside, now)
+        if self.ground is None or not self.is_as(self.ground, now):
+            return False
+        return self.shows_print(self.inside, now) and not self.has_faint_outline(now, self.mask())
 
     def shows_print(self, place: Mask, now: Sample) -> bool:
         """A sleeve can have the cloth's very colour, but it hides even the faintest print."""
@@ -113,7 +115,18 @@ class Window:
         if self.ground is None:
             return False
         is_alike = share(changes(self.ground, now), place | _rim(place, taken)) < limit.SAME
-        return is_alike and self.shows_print(place | self.inside & ~taken, now)
+        shows_print = is_alike and self.shows_print(place | self.inside & ~taken, now)
+        return shows_print and not self.has_faint_outline(now, taken)
+
+    def has_faint_outline(self, now: Sample, taken: Mask) -> bool:
+        """This may be all that shows of a hand, on plain cloth of its own colour."""
+        if (ground := self.ground) is None:
+            return False
+        printed = above(np.abs(ground.detail), STEPS * limit.FAINTEST_PRINT)
+        things = taken | widened(narrowed(changes(ground, now), 2), 2)
+        known = widened(printed, 1) | widened(things, DETAIL_REACH)
+        outline = above(np.abs(now.detail), STEPS * limit.FAINTEST_OUTLINE) & ~known
+        return share(outline, self.inside) > limit.SAME
 
 
 def shows_cloth(place: Mask, now: Sample, before: Sample, taken: Mask) -> bool:

@@ -154,7 +154,7 @@ def _trace(sitting, round, number, console, rig):
         cv2.imwrite(str(folder / f"{rig.at:07.2f}.jpg"), picture)
         now = {"blind": felt.blind}
         for name, places in (("box", felt.boxes), ("bet", felt.bets), ("tie", felt.ties)):
-            for hand, (content, is_hidden) in places.items():
+            for hand, (content, is_hidden, *_) in places.items():
                 words = " ".join(content) if name == "box" else "chips" * content
                 now[f"{name} {hand}"] = words + " (hidden)" * is_hidden
         if changes := [f"{key}: {now[key] or '-'}" for key in now if now[key] != seen.get(key, "")]:

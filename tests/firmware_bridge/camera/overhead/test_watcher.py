@@ -58,6 +58,21 @@ class ChipsLikeThePrint(Props):
         sheet.arc_of_text("CASINO WAR", 440, 46, self.ink)
 
 
+class ChipsLikeTheirDisc(Props):
+    """A plain chip has the very colour of the disc that it lies on."""
+
+    cloth, ink, green = (165, 165, 162), (110, 50, 25), (65, 125, 35)
+
+    def chips(self):
+        return [(self.green, self.green)]
+
+    def print_on(self, sheet, plan):
+        for spot in plan.bets.values():
+            sheet.circle(spot.middle, spot.width / 2 - 5, self.green)
+            sheet.text("BET", spot.middle, spot.width / 5.5, self.ink)
+        sheet.arc_of_text("CASINO WAR", 440, 46, self.ink)
+
+
 class SleevesLikeTheCloth(Props):
     """The print is faint, so a sleeve changes little by hiding it."""
 
@@ -65,6 +80,16 @@ class SleevesLikeTheCloth(Props):
 
     def arm(self, whose):
         return arm_sprite((120, 155, 205), (128, 173, 206), cuff=170, shadow=0.15)
+
+
+class HandsLikeTheCloth(SleevesLikeTheCloth):
+    """Nothing is printed near the cards."""
+
+    def arm(self, whose):
+        return arm_sprite((138, 186, 226), (30, 28, 28), cuff=230, shadow=0.15)
+
+    def print_on(self, sheet, plan):
+        pass
 
 
 def shifted(right, down):
@@ -145,6 +170,30 @@ def test_the_marked_picture_tells_print_from_chips_that_lie_there_at_the_start()
     assert watcher.finish(table.picture(), 0).ties == {1: BetSpot(True), 2: BetSpot(False)}
 
 
+def test_a_chip_that_may_be_print_is_doubtful_until_it_has_gone():
+    watching = Watching(props=ChipsLikeThePrint(), looks_first=False)
+    watching.table.bet(1, "tie", off=Pose(3, 3))
+    assert [tie.is_doubtful for tie in watching.skip().ties.values()] == [True, False]
+    watching.table.take_chips(1, "tie")
+    assert watching.skip().ties[1] == BetSpot(False)
+
+
+def test_a_chip_of_its_discs_colour_is_known_by_the_print_that_it_hides():
+    watching = Watching(props=ChipsLikeTheirDisc())
+    watching.table.bet(1, off=Pose(8, 3))
+    assert watching.skip().bets == {1: BetSpot(True), 2: BetSpot(False)}
+    watching.table.take_chips(1)
+    assert watching.skip().bets[1] == BetSpot(False)
+
+
+def test_one_frame_of_bare_felt_between_rounds_is_enough():
+    watching = Watching(1)
+    table, bare = watching.table, watching.table.picture()
+    table.deal(1, "9H")
+    watching.skip()
+    assert watching.watcher.watch(bare, table.now + 0.2).boxes[1] == Box()
+
+
 def test_a_hand_hides_a_box_and_a_spot_and_changes_nothing():
     watching = Watching(props=PlainChipsOnDiscs())
     watching.table.bet(1)
@@ -164,6 +213,14 @@ def test_a_sleeve_of_the_cloths_colour_takes_no_chips_away():
     watching.skip()
     table.cover(1, 2, by=1)
     assert all(felt.bets[1].has_chips for felt in watching.film())
+
+
+def test_a_hand_of_the_cloths_colour_takes_no_card_away():
+    watching = Watching(1, props=HandsLikeTheCloth())
+    watching.table.deal(1, "KS")
+    watching.skip()
+    watching.table.cover(1, 2, by=1)
+    assert {felt.boxes[1].cards for felt in watching.film()} == {("KS",)}
 
 
 def test_a_card_is_listed_within_three_frames_of_the_hand_letting_go():
