@@ -288,7 +288,7 @@ def test_a_sweep_through_other_boxes_changes_nothing(felt):
 
 @pytest.mark.parametrize("shoe", [False, True])
 @pytest.mark.parametrize("hand", [1, 2, "dealer"])
-@pytest.mark.parametrize(("pile", "seconds"), [(("9H",), 2.5), (("KS", "??", "2D"), 6)])
+@pytest.mark.parametrize(("pile", "seconds"), [(("9H",), 2.5), (("KC", "??", "2D"), 6)])
 def test_a_sweep_that_is_put_down_again_is_no_deal(tmp_path, shoe, hand, pile, seconds):
     with watched_table(tmp_path, shoe=shoe) as felt:
         felt.chips(1, 3)
@@ -392,3 +392,16 @@ def test_new_rules_do_not_leave_chips_unseated(felt):
     send(felt.table, "rules standard decks=8")
     felt.wait(0.25)
     assert list(felt.round.wagers) == [1, 3]
+
+
+@pytest.mark.parametrize("has_spots", [True, False])
+def test_a_losers_card_may_go_before_the_dealers_box_is_clear(tmp_path, has_spots):
+    with watched_table(tmp_path, has_spots=has_spots) as felt:
+        if has_spots:
+            felt.chips(1, 3)
+        felt.deal(s1="2H", s3="AD")
+        felt.boxes["dealer"] = Box(("K?",), is_hidden=True)
+        felt.look()
+        felt.take(1)
+        felt.hide("dealer", False)
+        assert felt.calls == {1: "take", 3: "pay"}

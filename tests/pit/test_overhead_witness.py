@@ -36,6 +36,19 @@ def test_a_war_needs_no_key(felt):
     assert (felt.calls, felt.alerts) == ({1: "pay"}, set())
 
 
+@pytest.mark.parametrize(("seats", "dealers"), [("9S", "4D"), ("AS", "9H")])
+def test_a_war_card_that_may_lie_on_its_twin_is_unchecked_and_no_alarm(felt, seats, dealers):
+    felt.deal(s1="9S", s3="KD", dealer="9H")
+    send(felt.table, "war 1")
+    felt.read("2C", "3C", "4C", seats, dealers)
+    for hand, card in ((1, seats), ("dealer", dealers)):
+        if card not in felt.boxes[hand].cards:
+            felt.lay(hand, card)
+    felt.wait(7)
+    assert (felt.calls, felt.alerts) == ({1: "pay"}, set())
+    assert felt.screen["overhead"]["was_unseen"]
+
+
 def test_a_hidden_box_holds_the_amounts_for_three_seconds_and_is_checked_later(felt):
     felt.deal(s1="KS", s3="2D")
     felt.hide("dealer")
@@ -181,6 +194,7 @@ def test_a_losers_chips_that_go_as_the_dealers_card_lands_alert_the_pit(felt):
 def test_a_bet_that_is_made_as_a_surrendered_card_is_swept_raises_no_alert(felt):
     felt.deal(s1="9S", s3="2D", dealer="9H")
     felt.wait(2)
+    felt.chips(2)
     felt.take(1)
     felt.chips(4)
     assert felt.alerts == set()

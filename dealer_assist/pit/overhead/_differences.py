@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from dealer_assist.game import Message, Round
 from dealer_assist.pit.overhead._hands import Hands, face_up, ranks_differ
-from firmware_bridge import Hand
+from firmware_bridge import BetSpot, Felt, Hand
 
 Kind = Literal[
     "other-card",  # The box holds another rank than the screen shows.
@@ -18,11 +18,13 @@ Kind = Literal[
     "not-laid",  # The screen has a card that hasn't reached its box.
     "leftovers",  # New cards lie beside those of the last round.
     "found-lying",  # Cards were dealt while the camera wasn't looking.
+    "tie-unseen",  # The tie spot was hidden when betting closed, and hasn't borne the screen out.
+    "tie-or-print",  # The screen has the camera's guess at whether a tie spot shows chips or print.
 ]
 
 # A difference becomes a doubt once it has lasted so long. A dealer puts a slip right within a
 # second, a camera in a shoe may take longer to name a card, and a last card is often held up.
-_PATIENCE_MS: dict[Kind, int] = {"not-read": 2000, "not-laid": 6000}
+_PATIENCE_MS: dict[Kind, int] = {"not-read": 2000, "tie-unseen": 3000, "not-laid": 6000}
 _USUAL_PATIENCE_MS = 1000
 
 
@@ -59,6 +61,12 @@ class Difference(NamedTuple):
                 return Message("felt-leftovers", "The last round's cards are still on the felt.")
             case "found-lying":
                 return Message("felt-found-lying", "These cards were laid unseen by the camera.")
+            case "tie-unseen" | "tie-or-print":
+                return Message(
+                    "felt-tie-unknown",
+                    "The camera can't tell whether seat %(seat)s has a tie wager.",
+                    seat=self.hand,
+                )
 
 
 def wrong_cards(round: Round, hands: Hands, may_yet_play: Collection[int]) -> Iterator[Difference]:
@@ -73,9 +81,10 @@ def wrong_cards(round: Round, hands: Hands, may_yet_play: Collection[int]) -> It
                 yield Difference("no-bet", hand, number)
             elif seen and not card and not _has_a_place(round, hands, hand, number):
                 yield Difference("spare-card", hand, number)
+    out_of_sight = hands.hidden | unseen_twins(round, hands)
     for number, seats in enumerate((round.wagers, round.layout.warring)):
         for seat in seats:
-            is_in_view = seat in hands.dealt and seat not in hands.hidden
+            is_in_view = seat in hands.dealt and seat not in out_of_sight
             lacks_it = len(hands.of(seat)) <= number < len(hands.of("dealer"))
             if is_in_view and lacks_it and seat not in may_yet_play:
                 yield Difference("skipped", seat, number)
@@ -99,6 +108,23 @@ def not_laid(round: Round, hands: Hands) -> Iterator[Difference]:
     for hand, cards in face_up(round).items():
         if hand in hands.dealt and len(cards) > len(hands.of(hand)):
             yield Difference("not-laid", hand, len(cards) - 1)
+
+
+def unseen_twins(round: Round, hands: Hands) -> set[Hand]:
+    """Gives the hands whose war card may be lying on its twin, which looks only nudged."""
+    return {
+        hand
+        for hand, (first, *war_card) in face_up(round).items()
+        if war_card == [first] and len(hands.of(hand)) == 1
+    }
+
+
+def doubtful_ties(round: Round, felt: Felt) -> Iterator[Difference]:
+    """The cards show a wrong guess at a bet spot, but nothing shows one at a tie spot."""
+    for seat, wager in round.wagers.items():
+        spot = felt.ties.get(seat, BetSpot())
+        if spot.is_doubtful and spot.has_chips == (wager.tie != 0):
+            yield Difference("tie-or-print", seat)
 
 
 def _has_a_place(round: Round, hands: Hands, hand: Hand, number: int) -> bool:

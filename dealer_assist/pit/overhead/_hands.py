@@ -1,6 +1,6 @@
 """Remembers the cards that each box has been dealt in one round.
 
-Until the first deal is complete, a box holds just what lies in it, so a card that is put down and
+Until the dealer has a card, a box holds just what lies in it, so a card that is put down and
 moved on leaves no trace. After that a card stays in its hand when it is taken away, as losers' are.
 A war card that is taken back before the result was a slip, and leaves no trace either.
 """
@@ -48,14 +48,24 @@ class Hands:
         if self.is_complete:
             self._follow(round)
             return
-        self.dealt = {
-            hand: cards or self._on_trust.get(hand, ()) for hand, cards in self.lying.items()
-        }
+        gone = self._on_trust | self._collected(felt, round)
+        self.dealt = {hand: cards or gone.get(hand, ()) for hand, cards in self.lying.items()}
         playing: list[Hand] = [*round.wagers, "dealer"]
         has_all = all(self.dealt.get(hand) != () for hand in playing)
         # The camera may have missed a card that the dealer then keyed, or vouched for.
         is_dealt = has_all or (has_result and any(self.dealt.values()))
         self.is_complete = is_dealt and round.phase != "betting" and "dealer" not in self.hidden
+
+    def _collected(self, felt: Felt, round: Round) -> dict[Hand, Cards]:
+        """A quick dealer takes a loser's card before the camera has a clear view of their own."""
+        if not (self.of("dealer") and self.lying["dealer"]):
+            return {}
+        return {
+            hand: cards
+            for hand, cards in self.dealt.items()
+            if hand in round.wagers or hand not in felt.bets
+            if not any(is_among(card, all_cards(felt)) for card in cards)
+        }
 
     def _follow(self, round: Round) -> None:
         shown = face_up(round)

@@ -19,7 +19,7 @@ from dealer_assist.shoelog import Event, Note, OnMove, TimedRound
 from firmware_bridge import Box, Felt
 
 _BY_REPLAY = Origin(0, "replay", "system")
-_NOTHING_TO_REPAIR = ("no-bet", "leftovers", "found-lying")
+_NOTHING_TO_REPAIR = ("no-bet", "leftovers", "found-lying", "tie-unseen", "tie-or-print")
 _LONGEST_WAIT_S = 3  # A live table waits no longer than this for a felt that doesn't change.
 
 
@@ -60,9 +60,8 @@ class _RecordedTable:
             self._skip_waits()
         self._at, self._lying = at, lying
         self._overhead.see(felt)
+        self._pass_over_questions()
         watch = self._overhead.watch
-        if watch and any(doubt.kind in _NOTHING_TO_REPAIR for doubt in watch.doubts):
-            self._overrule()
         if watch and watch.hands.is_cleared:
             self._end_round()
         if lying and self._began_at is None:
@@ -108,6 +107,13 @@ class _RecordedTable:
             self._overhead.tick()
             self._skipped_s += 1
         self._overhead.tick()
+        self._pass_over_questions()
+
+    def _pass_over_questions(self) -> None:
+        watch = self._overhead.watch
+        if watch and any(doubt.kind in _NOTHING_TO_REPAIR for doubt in watch.doubts):
+            self._overrule()
+            self._overhead.tick()
 
     def _now_ms(self) -> int:
         return round((self._at + self._skipped_s) * 1000)

@@ -4,7 +4,9 @@ The camera acts only when a spot changes. So if the dealer seats or unseats some
 chips that lie beside their spot, the camera leaves it so.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from dealer_assist.game import Command, Message, Round, Stake, commands
@@ -20,22 +22,33 @@ class _Spot(NamedTuple):
     seat: int
 
 
+@dataclass
+class _Known:
+    """What is known of one spot."""
+
+    has_chips: bool | None = None  # as last seen
+    is_closed: bool = False  # It has shown what it held when betting closed.
+    before_late_move: bool | None = None  # what it held, if chips have moved since then
+
+
 class Seats:
     """One round's spots."""
 
     def __init__(self) -> None:
-        self._has_chips: dict[_Spot, bool] = {}  # as last seen
-        # These spots showed what they held when betting closed. The others were under a hand.
-        self._closed: set[_Spot] = set()
+        self._known: defaultdict[_Spot, _Known] = defaultdict(_Known)
         # A loser's spot is empty for a moment, which shouldn't cost the stake that was keyed.
         self._stakes: dict[int, Stake] = {}
         self._seated: set[int] = set()  # at the last look
         self._undecided_until_ms = 0
-        self._before_late_moves: dict[_Spot, bool] = {}
 
     def undecided(self, felt: Felt) -> set[int]:
         """Gives the seats whose chips haven't been seen since the first card was laid."""
-        return {spot.seat for spot in _spots(felt) if spot not in self._closed}
+        return {spot.seat for spot in _spots(felt) if not self._known[spot].is_closed}
+
+    def unseen_ties(self, felt: Felt, round: Round) -> list[int]:
+        """Gives the players whose tie wager, or lack of one, is only as it was last seen."""
+        seats = (seat for seat in round.wagers if seat in felt.ties)
+        return [seat for seat in seats if not self._known[_Spot("tie", seat)].is_closed]
 
     def see(
         self, felt: Felt, round: Round, hands: Hands, now_ms: int
@@ -46,24 +59,20 @@ class Seats:
         is_undecided = now_ms < self._undecided_until_ms
         # Chips on a tie spot count for nothing until its seat plays, so they are looked at again.
         for seat in round.wagers.keys() - self._seated:
-            self._has_chips.pop(_Spot("tie", seat), None)
+            self._known[_Spot("tie", seat)].has_chips = None
         self._seated = set(round.wagers)
-        has_begun = round.phase != "betting" or any(hands.dealt.values())
-        if not has_begun:  # A stray card that has gone again began no deal, so no move was late.
-            self._has_chips |= self._before_late_moves
-            self._before_late_moves = {}
+        if round.phase == "betting" and not any(hands.dealt.values()):
+            self._reopen()
         for spot, seen in _spots(felt).items():
-            if seen.is_hidden:
-                if not has_begun:
-                    self._closed.discard(spot)
-                continue
-            had_chips = self._has_chips.get(spot)
-            is_open = round.phase == "betting" and not (has_begun and spot in self._closed)
+            known = self._known[spot]
+            had_chips = known.has_chips
             has_left = had_chips and not seen.has_chips
-            if has_left and not is_undecided and _may_be_decided(round, hands):
-                continue  # The dealer's box will show whether these were a loser's chips.
-            self._has_chips[spot] = seen.has_chips
-            self._closed.add(spot)
+            # The dealer's box will show whether chips that have left were a loser's.
+            if seen.is_hidden or (has_left and not is_undecided and _may_be_decided(round, hands)):
+                continue
+            is_open = round.phase == "betting" and not known.is_closed
+            known.has_chips = seen.has_chips
+            known.is_closed |= is_open or _agrees(spot, seen, round)
             if seen.has_chips == had_chips:
                 continue
             if is_open:
@@ -71,13 +80,20 @@ class Seats:
                     yield wager
                     return  # The round has changed, so the caller has to look again.
             elif had_chips is not None and (is_undecided or _is_in_play(spot, round, hands)):
-                self._before_late_moves.setdefault(spot, had_chips)
+                if known.before_late_move is None:
+                    known.before_late_move = had_chips
                 yield _moved(spot, seen)
+
+    def _reopen(self) -> None:
+        """No card lies on the felt. If a stray one did, it began no deal, so no move was late."""
+        for spot, known in self._known.items():
+            was_moved = known.before_late_move is not None
+            self._known[spot] = _Known(known.before_late_move if was_moved else known.has_chips)
 
     def _wager(
         self, spot: _Spot, felt: Felt, round: Round, *, is_first_look: bool
     ) -> Command | None:
-        seat, has_chips = spot.seat, self._has_chips[spot]
+        seat, has_chips = spot.seat, self._known[spot].has_chips
         wager = round.wagers.get(seat)
         if wager is None:
             if spot.wager == "tie" or not has_chips or seat > round.rules.seats:
@@ -86,6 +102,9 @@ class Seats:
         if not has_chips and is_first_look and not wager.carried:
             return None  # It was keyed ahead of its chips.
         if spot.wager == "tie":
+            main = self._known[_Spot("main", seat)]
+            if wager.carried and main.has_chips is None:
+                main.has_chips = True  # Otherwise the stake would now seem to have been keyed.
             differs = has_chips != (wager.tie != 0)
             return commands.Bet(seat, wager.stake, tie_wager(felt, seat)) if differs else None
         if has_chips:
@@ -106,6 +125,12 @@ def _spots(felt: Felt) -> dict[_Spot, BetSpot]:
     }
 
 
+def _agrees(spot: _Spot, seen: BetSpot, round: Round) -> bool:
+    """Whether the screen has what a tie spot shows. The cards will bear a bet spot out."""
+    wager = round.wagers.get(spot.seat)
+    return spot.wager == "main" or wager is None or seen.has_chips == (wager.tie != 0)
+
+
 def _is_in_play(spot: _Spot, round: Round, hands: Hands) -> bool:
     """Whether nobody may touch the spot yet. Once a wager is decided, the dealer takes or pays."""
     dealers_cards, layout = len(hands.of("dealer")), round.layout
@@ -116,8 +141,8 @@ def _is_in_play(spot: _Spot, round: Round, hands: Hands) -> bool:
     if dealers_cards != 1 or not hands.lying["dealer"] or not (may_go_to_war or layout.warring):
         return False
     wager = round.wagers.get(spot.seat)
-    if wager is None:
-        return True
+    if wager is None:  # Until somebody goes to war, the next bets may be going down.
+        return bool(layout.warring)
     if spot.wager == "main":
         return spot.seat in layout.warring
     if round.rules.tie_on_war:  # A wager on the war may be made until the seat's war card.

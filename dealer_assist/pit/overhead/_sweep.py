@@ -29,7 +29,8 @@ class Sweep:
         filled = {hand: box for hand, box in felt.boxes.items() if box.cards}
         if len(filled) == 1 and round.phase == "betting":
             [(hand, box)] = filled.items()
-            are_swept = all(is_among(card, self._cards) for card in box.cards)
+            # In a pile, a card that is partly covered may be misread.
+            are_swept = any(is_among(card, self._cards) for card in box.cards)
             if are_swept and (is_early or box.is_hidden or len(box.cards) > 1):
                 return felt._replace(boxes={**felt.boxes, hand: box._replace(cards=())})
         if filled or not is_early:

@@ -6,7 +6,14 @@ from typing import Generic, TypeVar
 from dealer_assist.game import Card, Command, Message, Round, Table, commands
 from dealer_assist.journal import TableState, Verdict
 from dealer_assist.pit.overhead import _dealing as dealing
-from dealer_assist.pit.overhead._differences import Difference, not_laid, not_read, wrong_cards
+from dealer_assist.pit.overhead._differences import (
+    Difference,
+    doubtful_ties,
+    not_laid,
+    not_read,
+    unseen_twins,
+    wrong_cards,
+)
 from dealer_assist.pit.overhead._hands import Hands, all_cards, face_up, is_among
 from dealer_assist.pit.overhead._seats import Seats
 from dealer_assist.pit.overhead._sweep import Sweep
@@ -40,7 +47,9 @@ class Watch:
         self._sweep = Sweep(card for cards in swept.values() for card in cards)
         self.differences: list[Difference] = []
         self.doubts: list[Difference] = []  # the differences that have lasted
-        self._overruled: set[Difference] = set()
+        # Once the dealer has agreed that a tie spot shows only print, that holds in every round.
+        bare = {Difference("tie-or-print", s) for s, tie in felt.ties.items() if not tie.has_chips}
+        self._overruled: set[Difference] = earlier._overruled & bare if earlier else set()
         self._seats = Seats()
         # These boxes haven't been seen since sight came back.
         self._unwatched: set[Hand] = earlier._unwatched if earlier else set()
@@ -116,6 +125,11 @@ class Watch:
     def _differences(self, felt: Felt, state: TableState) -> Iterator[Difference]:
         round, hands = state.game.round, self.hands
         yield from wrong_cards(round, hands, self._unknown_seats(felt, state))
+        if not _has_result(state):
+            yield from doubtful_ties(round, felt)
+            if len(hands.of("dealer")) == 1:
+                unseen = self._seats.unseen_ties(felt, round)
+                yield from (Difference("tie-unseen", seat) for seat in unseen)
         if state.overhead.holds_back(round):
             yield from not_laid(round, hands)
         if state.reader == "online":
@@ -136,7 +150,8 @@ class Watch:
 
     def verdict(self, state: TableState, now_ms: int) -> Verdict | None:
         """Judges a result that is held back. Gives `None` while it has to wait."""
-        hidden_ms = self._hidden.read(self.hands.hidden, now_ms)
+        out_of_sight = self.hands.hidden | unseen_twins(state.game.round, self.hands)
+        hidden_ms = self._hidden.read(out_of_sight, now_ms)
         if not state.overhead.holds_back(state.game.round):
             self._hidden.read((), now_ms)
             return None

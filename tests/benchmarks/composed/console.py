@@ -90,6 +90,11 @@ class Console:
         prompt, matches = screen["prompt"], ranks_shown(screen["felt"]) == laid
         if screen["overhead"]["differs"]:
             doubt = table.state.overhead.doubt.message.text
+            if seat := self._missed_tie_wager(doubt):
+                self._note_key(f"keyed a tie wager: {doubt}")
+                amend = "" if self._rig.state["phase"] == "betting" else "amend "
+                self._rig.key(f"{amend}bet {seat} ? tie ?")
+                return True
             if matches or (self._is_betting() and self._verdict.was_settled):
                 self._note_key(f"checked the felt: {doubt}")
                 self._rig.press(table.felt_checked)
@@ -111,6 +116,14 @@ class Console:
             self._rig.key(f"discard {len(screen['felt']['places'])} because it was read twice")
             return True
         return self._confirm()
+
+    def _missed_tie_wager(self, doubt):
+        """Gives the seat that the console asks about, if its tie wager isn't on the screen."""
+        wagers = self._rig.table.state.game.round.wagers
+        for seat in self._verdict.round.tie_wagers:
+            if f"seat {seat} has a tie wager" in doubt and wagers[seat].tie == 0:
+                return seat
+        return None
 
     def _confirm(self):
         if is_asked := self._screen["unsettled"] or self._screen["felt"]["asked"]:
