@@ -134,8 +134,9 @@ def _apply_overhead_note(change: Change) -> None:
             # Sight that comes back mustn't take amounts off the screen, and none can check them.
             doubt = None if camera == "none" else before.overhead.doubt
             _pass_result(after, camera=camera, message=change.message, doubt=doubt)
-        case kinds.FeltCompared(verdict="differs", hands=hands, ties=ties):
-            after.overhead = replace(before.overhead, doubt=Doubt(change.message, hands, ties))
+        case kinds.FeltCompared(verdict="differs", hands=hands, ties=ties, asks_tie=asks_tie):
+            doubt = Doubt(change.message, hands, ties, asks_tie)
+            after.overhead = replace(before.overhead, doubt=doubt)
             _interrupt_instructions(before, after)
         case kinds.FeltCompared(verdict="resolved"):
             after.overhead = replace(before.overhead, doubt=None)

@@ -105,7 +105,8 @@ class FeltCompared(Note, frozen=True, kw_only=True):
     """The overhead camera compared the felt with the screen. The `verdict` is one of these.
 
     differs   They differ as the text says, and the felt holds `hands`. The seats in `ties` have
-              chips on their tie spots, though the screen doesn't have them playing.
+              chips on their tie spots, though the screen doesn't have them playing. If the camera
+              only can't tell whether a seat has a tie wager, `asks_tie` is that seat.
     resolved  They no longer differ.
     agrees    Every card that the result rests on lies where the screen has it.
     unseen    Some of those cards can't be seen or read, and the result waits for them no longer.
@@ -116,6 +117,7 @@ class FeltCompared(Note, frozen=True, kw_only=True):
     verdict: Verdict
     hands: SeenHands = ()
     ties: tuple[int, ...] = ()
+    asks_tie: int | None = None
 
 
 class Answer(Note, frozen=True, kw_only=True):

@@ -18,6 +18,7 @@ class Doubt(Struct, frozen=True):
     message: PackedMessage
     hands: SeenHands
     ties: tuple[int, ...] = ()
+    asks_tie: int | None = None
 
 
 class OverheadState(Struct, frozen=True):

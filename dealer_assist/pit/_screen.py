@@ -107,6 +107,7 @@ class OverheadView(Struct):
     was_unseen: bool  # The result that is showing couldn't be checked.
     differs: bool
     has_repair: bool
+    asks_tie: int | None  # It can't tell whether this seat has a tie wager.
 
 
 class Screen(Struct):

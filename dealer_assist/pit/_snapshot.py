@@ -56,8 +56,14 @@ class Snapshot(Struct, frozen=True, dict=True):
         screen.notices = [NoticeView.of(notice) for notice in state.notices]
         if (overhead := state.overhead).camera != "none":
             differs, has_repair = bool(overhead.doubt), bool(repair_for(state))
+            asks_tie = overhead.doubt.asks_tie if overhead.doubt else None
             screen.overhead = OverheadView(
-                overhead.camera, overhead.message, overhead.was_unseen, differs, has_repair
+                overhead.camera,
+                overhead.message,
+                overhead.was_unseen,
+                differs,
+                has_repair,
+                asks_tie,
             )
             if overhead.doubt:
                 screen.notices.insert(0, NoticeView("trouble", "felt", overhead.doubt.message))

@@ -5,7 +5,7 @@ import pytest
 from dealer_assist.pit import Request
 from firmware_bridge import BetSpot
 from tests.pit.felts import watched_table
-from tests.support import DEALER, send
+from tests.support import DEALER, SUPERVISOR, send
 
 QUESTION = "The camera can't tell whether seat 1 has a tie wager."
 
@@ -55,6 +55,15 @@ def test_a_tie_wager_that_was_under_a_hand_is_never_left_out(felt):
         assert (felt.calls, tie_calls(felt)) == ({1: "pay"}, ["take"])
     else:  # The shoe's first card closed the betting, so the dealer has to say if it was in time.
         assert (felt.calls, felt.doubt) == ({}, QUESTION)
+
+
+def test_the_other_answer_gives_the_seat_a_tie_wager(felt):
+    show_tie(felt, is_hidden=True)
+    felt.deal(s1="KS", dealer="9H")
+    felt.wait(3.25)
+    felt.table.match_felt(Request(DEALER, approver=SUPERVISOR))
+    felt.wait(0.25)
+    assert (felt.doubt, felt.calls, tie_calls(felt)) == (None, {1: "pay"}, ["take"])
 
 
 def test_a_hand_that_comes_after_the_first_card_holds_nothing_up(felt):

@@ -7,6 +7,7 @@ import pytest
 from dealer_assist.game import DECK, STRENGTH, commands
 from dealer_assist.pit import NeedsSupervisorError, Request
 from dealer_assist.pit.overhead._hands import face_up, ranks
+from firmware_bridge import BetSpot
 from tests.pit.felts import SEATS, watched_table
 from tests.support import DEALER, SUPERVISOR, send, state_of
 
@@ -39,7 +40,6 @@ def test_a_war_needs_no_key(felt):
 @pytest.mark.parametrize(("seats", "dealers"), [("9S", "4D"), ("AS", "9H")])
 def test_a_war_card_that_may_lie_on_its_twin_is_unchecked_and_no_alarm(felt, seats, dealers):
     felt.deal(s1="9S", s3="KD", dealer="9H")
-    send(felt.table, "war 1")
     felt.read("2C", "3C", "4C", seats, dealers)
     for hand, card in ((1, seats), ("dealer", dealers)):
         if card not in felt.boxes[hand].cards:
@@ -188,6 +188,15 @@ def test_a_losers_chips_that_go_as_the_dealers_card_lands_alert_the_pit(felt):
     felt.deal(s1="KS", s3="2D", dealer="9H")
     felt.wait(0.5)
     felt.chips(3, there=False)
+    assert felt.alerts == {"chips-moved"}
+
+
+def test_chips_from_under_a_hand_that_was_there_before_the_result_alert_the_pit(felt):
+    felt.deal(s1="KS")
+    felt.ties[1] = BetSpot(is_hidden=True)
+    felt.deal(s3="2D", dealer="9H")
+    felt.wait(2)
+    felt.chips(1, on="ties")
     assert felt.alerts == {"chips-moved"}
 
 

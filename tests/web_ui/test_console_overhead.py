@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
+from firmware_bridge import BetSpot
 from tests.pit.felts import watched_table
 from tests.support import add_person, served, sign_in
 from tests.web_ui.console import Console
@@ -34,6 +35,22 @@ def test_a_war_needs_no_key_and_blindness_is_shown_everywhere(page, tmp_path):
         console.says("Press Enter to key the cards")
         page.goto(console.url)
         expect(page.locator(".tile .reader")).to_have_text("✕ Overhead camera blind")
+
+
+def test_the_dealer_says_whether_a_hidden_spot_has_a_tie_wager(page, tmp_path):
+    with under_a_camera(page, tmp_path) as (scene, console):
+        scene.chips(1, 3)
+        scene.ties[3] = BetSpot(is_hidden=True)
+        scene.look()
+        scene.deal(s1="KS", s3="2H", dealer="9D")
+        scene.wait(3.25)
+        console.says("can't tell whether seat 3 has a tie wager")
+        console.keys("E")
+        console.says("Add the tie wager")
+        console.keys("E")
+        scene.wait(0.25)
+        console.says("Clear the felt")
+        assert len(console.calls(3)) == 2
 
 
 def test_amounts_wait_for_the_witness_and_a_missed_card_is_repaired(page, tmp_path):

@@ -7,9 +7,11 @@ from dealer_assist.game import (
     Table,
     commands,
     next_place,
+    play,
     unread_positions,
 )
-from dealer_assist.pit.overhead._hands import Hands
+from dealer_assist.pit.overhead._differences import unseen_twins
+from dealer_assist.pit.overhead._hands import Hands, face_up, ranks
 from dealer_assist.pit.overhead._seats import tie_wager
 from firmware_bridge import Felt
 
@@ -63,11 +65,23 @@ def unread_card(round: Round, hands: Hands) -> Command | None:
     return None
 
 
-def war(round: Round, felt: Felt, hands: Hands) -> Command | None:
+def war(game: Table, felt: Felt, hands: Hands) -> Command | None:
+    round = game.round
     for seat in round.layout.undecided:
-        if len(hands.of(seat)) > 1 and seat not in hands.hidden:
-            return commands.War(seat, tie_wager(felt, seat) if round.rules.tie_on_war else 0)
+        war = commands.War(seat, tie_wager(felt, seat) if round.rules.tie_on_war else 0)
+        has_war_card = len(hands.of(seat)) > 1 or _is_under_twin(game, war, hands)
+        if has_war_card and seat not in hands.hidden:
+            return war
     return None
+
+
+def _is_under_twin(game: Table, war: commands.War, hands: Hands) -> bool:
+    """Whether the shoe's cards fit the felt if the seat's war card is lying on its twin."""
+    if not (game.round.held and hands.lying.get(war.seat) and len(hands.of("dealer")) == 2):
+        return False
+    after = play(game, war).table.round
+    dealers = face_up(after)["dealer"]
+    return war.seat in unseen_twins(after, hands) and ranks(dealers) == ranks(hands.of("dealer"))
 
 
 def withdrawn(round: Round, hands: Hands) -> list[int]:

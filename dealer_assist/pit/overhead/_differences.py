@@ -38,6 +38,12 @@ class Difference(NamedTuple):
         return _PATIENCE_MS.get(self.kind, _USUAL_PATIENCE_MS)
 
     @property
+    def asks_tie(self) -> int | None:
+        """The seat whose tie wager only the dealer can tell of, if that is all that is amiss."""
+        is_a_question = self.kind in ("tie-unseen", "tie-or-print")
+        return self.hand if is_a_question and self.hand != "dealer" else None
+
+    @property
     def message(self) -> Message:
         box = Message("dealers-box", "The dealer's box")
         if self.hand != "dealer":

@@ -116,7 +116,7 @@ class Overhead:
             if doubt and not watch.differences:
                 batch.note(self._origin(), kinds.FeltCompared(verdict="resolved"))
             return
-        hands, message = watch.hands, watch.doubts[0].message
+        hands, message, asks_tie = watch.hands, watch.doubts[0].message, watch.doubts[0].asks_tie
         # An empty box may hide a card, or hold a leftover's twin, so no repair may rest on it.
         playing = {*batch.state.game.round.wagers, "dealer"}
         in_view = set() if hands.leftovers else playing - hands.hidden
@@ -128,7 +128,9 @@ class Overhead:
         )
         if not doubt or (doubt.hands, doubt.ties, doubt.message.text) != (seen, ties, message):
             alerts = () if doubt else ("felt-differs",)
-            compared = kinds.FeltCompared(verdict="differs", hands=seen, ties=ties, alerts=alerts)
+            compared = kinds.FeltCompared(
+                verdict="differs", hands=seen, ties=ties, asks_tie=asks_tie, alerts=alerts
+            )
             batch.note(self._origin(), compared, message)
 
     def _new_moments(self, state: TableState) -> list[Moment]:

@@ -40,8 +40,19 @@ def offered_repair(state: TableState) -> list[Command]:
 
 
 def repair_for(state: TableState) -> list[Command]:
-    doubt = state.overhead.doubt
-    return repair_to_give(state.game, dict(doubt.hands), doubt.ties) if doubt else []
+    if (doubt := state.overhead.doubt) is None:
+        return []
+    if doubt.asks_tie:
+        return _other_tie_wager(state.game.round, doubt.asks_tie)
+    return repair_to_give(state.game, dict(doubt.hands), doubt.ties)
+
+
+def _other_tie_wager(round: Round, seat: int) -> list[Command]:
+    """Takes the seat's tie wager away, or gives it one of an unknown amount."""
+    if (wager := round.wagers.get(seat)) is None:
+        return []
+    bet = commands.Bet(seat, wager.stake, None if wager.tie == 0 else 0)
+    return [bet if round.phase == "betting" else commands.Amend(bet)]
 
 
 def repair_to_give(

@@ -27,6 +27,7 @@ class _Known:
     """What is known of one spot."""
 
     has_chips: bool | None = None  # as last seen
+    seen_ms: int = 0
     is_closed: bool = False  # It has shown what it held when betting closed.
     before_late_move: bool | None = None  # what it held, if chips have moved since then
 
@@ -38,7 +39,7 @@ class Seats:
         self._known: defaultdict[_Spot, _Known] = defaultdict(_Known)
         # A loser's spot is empty for a moment, which shouldn't cost the stake that was keyed.
         self._stakes: dict[int, Stake] = {}
-        self._seated: set[int] = set()  # at the last look
+        self._tie_wagers: dict[int, Stake] = {}  # of each player, on the screen at the last look
         self._undecided_until_ms = 0
 
     def undecided(self, felt: Felt) -> set[int]:
@@ -57,10 +58,7 @@ class Seats:
         if not (hands.of("dealer") or "dealer" in hands.hidden or hands.is_complete):
             self._undecided_until_ms = now_ms + _QUICKEST_RESULT_MS
         is_undecided = now_ms < self._undecided_until_ms
-        # Chips on a tie spot count for nothing until its seat plays, so they are looked at again.
-        for seat in round.wagers.keys() - self._seated:
-            self._known[_Spot("tie", seat)].has_chips = None
-        self._seated = set(round.wagers)
+        self._follow_screen(round)
         if round.phase == "betting" and not any(hands.dealt.values()):
             self._reopen()
         for spot, seen in _spots(felt).items():
@@ -71,7 +69,9 @@ class Seats:
             if seen.is_hidden or (has_left and not is_undecided and _may_be_decided(round, hands)):
                 continue
             is_open = round.phase == "betting" and not known.is_closed
-            known.has_chips = seen.has_chips
+            # A hand that has been there since before the result may have brought them at any time.
+            came_unseen = seen.has_chips and known.seen_ms < self._undecided_until_ms
+            known.has_chips, known.seen_ms = seen.has_chips, now_ms
             known.is_closed |= is_open or _agrees(spot, seen, round)
             if seen.has_chips == had_chips:
                 continue
@@ -79,10 +79,21 @@ class Seats:
                 if wager := self._wager(spot, felt, round, is_first_look=had_chips is None):
                     yield wager
                     return  # The round has changed, so the caller has to look again.
-            elif had_chips is not None and (is_undecided or _is_in_play(spot, round, hands)):
+            elif had_chips is not None and (
+                is_undecided or came_unseen or _is_in_play(spot, round, hands)
+            ):
                 if known.before_late_move is None:
                     known.before_late_move = had_chips
                 yield _moved(spot, seen)
+
+    def _follow_screen(self, round: Round) -> None:
+        for seat, wager in round.wagers.items():
+            tie = self._known[_Spot("tie", seat)]
+            if seat not in self._tie_wagers:
+                tie.has_chips = None  # Its chips counted for nothing until now, so look again.
+            elif wager.tie != self._tie_wagers[seat]:
+                tie.is_closed = True  # The dealer's word is as good as a view of the spot.
+        self._tie_wagers = {seat: wager.tie for seat, wager in round.wagers.items()}
 
     def _reopen(self) -> None:
         """No card lies on the felt. If a stray one did, it began no deal, so no move was late."""

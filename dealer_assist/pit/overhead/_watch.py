@@ -172,7 +172,7 @@ class Watch:
             return None
         if is_showing:
             return commands.Next() if hands.is_cleared and showing_ms >= _SHOWING_MS else None
-        if command := dealing.unread_card(round, hands) or dealing.war(round, felt, hands):
+        if command := dealing.unread_card(round, hands) or dealing.war(state.game, felt, hands):
             return command
         # A whole war may have passed while the camera was blind, so then the dealer has to say.
         gone = [seat for seat, lasted in withdrawn_ms.items() if lasted >= _WITHDRAWN_MS]

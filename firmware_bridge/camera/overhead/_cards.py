@@ -67,7 +67,7 @@ class CardBox(Watched):
             self.cards += (Card(face, view.small, at) for face in unread)
         elif is_obscured or unread or self._unsure:
             return State.OBSCURED if is_last else State.LOOKING
-        elif looks < 2 and (self._lacks_a_suit() or self._holds_more(look)):
+        elif looks < 2 and (self._lacks_a_suit() or self._holds_more(look, faces)):
             return State.LOOKING
         return State.SETTLED
 
@@ -309,8 +309,11 @@ class CardBox(Watched):
                 return False
         return True
 
-    def _holds_more(self, look: Look) -> bool:
-        """Whether something the size of a card lies there, which a quick look may have missed."""
+    def _holds_more(self, look: Look, faces: list[Face]) -> bool:
+        """Whether there is a stray index, or a thing of a card's size, for a closer look."""
+        here = (face.corners[0] for face in faces if self._reaches(face.centre))
+        if not all(any(card.face.has_corner_at(index) for card in self.cards) for index in here):
+            return True
         if (ground := self.window.ground) is None:
             return False
         rest = self.window.inside & look.clear_of([card.face for card in self.cards])

@@ -88,13 +88,11 @@ class Console:
         """Gives one answer, if the console has a question that can be answered yet."""
         screen, table, laid = self._screen, self._rig.table, self._verdict.ranks_laid
         prompt, matches = screen["prompt"], ranks_shown(screen["felt"]) == laid
+        if seat := screen["overhead"]["asks_tie"]:
+            self._say_if_tie_wager(seat)
+            return True
         if screen["overhead"]["differs"]:
             doubt = table.state.overhead.doubt.message.text
-            if seat := self._missed_tie_wager(doubt):
-                self._note_key(f"keyed a tie wager: {doubt}")
-                amend = "" if self._rig.state["phase"] == "betting" else "amend "
-                self._rig.key(f"{amend}bet {seat} ? tie ?")
-                return True
             if matches or (self._is_betting() and self._verdict.was_settled):
                 self._note_key(f"checked the felt: {doubt}")
                 self._rig.press(table.felt_checked)
@@ -117,13 +115,12 @@ class Console:
             return True
         return self._confirm()
 
-    def _missed_tie_wager(self, doubt):
-        """Gives the seat that the console asks about, if its tie wager isn't on the screen."""
-        wagers = self._rig.table.state.game.round.wagers
-        for seat in self._verdict.round.tie_wagers:
-            if f"seat {seat} has a tie wager" in doubt and wagers[seat].tie == 0:
-                return seat
-        return None
+    def _say_if_tie_wager(self, seat):
+        table = self._rig.table
+        is_shown = table.state.game.round.wagers[seat].tie != 0
+        is_right = is_shown == (seat in self._verdict.round.tie_wagers)
+        self._note_key(f"{'confirmed' if is_right else 'changed'} seat {seat}'s tie wager")
+        self._rig.press(table.felt_checked if is_right else table.match_felt)
 
     def _confirm(self):
         if is_asked := self._screen["unsettled"] or self._screen["felt"]["asked"]:

@@ -10,7 +10,7 @@ const URGENT = {
   unshuffled: [t("Unshuffled cards"), t("Six cards came out in factory order. Stop the game and have the shoe shuffled.")],
   "raised-stake": [t("Stake raised"), t("A stake was raised, or a seat added, with a card already face up. Check it against the video.")],
   "chips-moved": [t("Chips moved"), t("The overhead camera saw chips come to a spot, or leave it, after the first card. Check it against the video.")],
-  "felt-differs": [t("Felt differs"), t("The overhead camera sees other cards than the screen shows. The amounts wait until the two agree.")],
+  "felt-differs": [t("Felt differs"), t("The overhead camera doesn't see what the screen shows. The amounts wait until the two agree.")],
   "dealt-again": [t("Cards dealt again"), t("Cards that had been burned or shown were kept for the next round. Players may know them.")],
   unsettled: [t("Round not settled"), t("Play went on, or the table closed, before the dealer said that a round was settled. Its page shows what may be owed.")],
   "not-saving": [t("Not saving"), t("The table's disk is refusing records, so play can't go on. This ends when the disk accepts them.")],
