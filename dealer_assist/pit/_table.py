@@ -111,8 +111,7 @@ class RunningTable(TableWriter):
             state = self._state
             overhead = state.overhead
             is_asked_for = state.troubles or state.is_stuck or overhead.doubt
-            if is_asked_for or overhead.holds_back(state.game.round):
-                self.overhead.overrule()
+            if (is_asked_for or overhead.holds_back(state.game.round)) and self.overhead.overrule():
                 batch.note(self._by(request.caller), kinds.FeltChecked())
 
     def carried_out(

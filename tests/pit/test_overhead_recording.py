@@ -1,12 +1,14 @@
 """The rounds in an overhead camera's recording, from made-up felts."""
 
+import pytest
+
 from dealer_assist.game import Rules
 from dealer_assist.pit.overhead import rounds_on_felt
 from dealer_assist.shoelog import Note
 from firmware_bridge import BetSpot, Box, Felt
 
 
-def replayed(script, step_s=0.5):
+def replayed(script, step_s=0.5, ties=None):
     """Each word is a step: `1KS` lays a card, `d9H` the dealer's, `-1` takes one, `/` clears."""
     boxes, felts = dict.fromkeys((1, 2, 3, "dealer"), Box()), []
     for word in script.split():
@@ -17,7 +19,7 @@ def replayed(script, step_s=0.5):
             boxes = boxes | {hand: Box(is_hidden=word[0] == "~")}
         elif word != ".":
             boxes = boxes | {hand: Box((*boxes[hand].cards, word[1:]))}
-        felts += [Felt(boxes, {1: BetSpot()}, {})] * 5
+        felts += [Felt(boxes, {1: BetSpot()}, ties or {})] * 5
     frames = [(n * step_s / 5, felt) for n, felt in enumerate(felts)]
     events = list(rounds_on_felt(frames, "deal.mp4", Rules(), 1000))
     notes = [event.text for event in events if isinstance(event, Note)]
@@ -62,6 +64,27 @@ def test_an_unread_card_leaves_its_round_open_and_the_next_is_settled():
 def test_an_arm_on_an_idle_box_does_not_hold_the_round_up():
     rounds, _ = replayed("~3 1KS d9H . / . .")
     assert [nets for *_, nets in rounds] == [{1: 10}]
+
+
+@pytest.mark.parametrize(
+    ("script", "nets"),
+    [
+        ("12H 2KS ~d -1 d9D . /", {1: -10, 2: 10}),
+        ("12H 22H ~d -1 d9D . /", {1: -10, 2: -10}),
+        ("12H ~d -1 22H d9D . /", {2: -10}),
+    ],
+)
+def test_a_card_that_goes_before_the_dealers_is_read_plays_unless_it_has_moved(script, nets):
+    [(_, _, found)], _ = replayed(script)
+    assert found == nets
+
+
+@pytest.mark.parametrize("spot", [BetSpot(is_hidden=True), BetSpot(is_doubtful=True)])
+def test_tie_spots_that_cannot_be_told_are_reported_and_lose_no_round(spot):
+    rounds, notes = replayed("1KS 29C d9H / 12S d9H /", ties={1: spot, 2: spot})
+    assert [nets for *_, nets in rounds] == [{1: 10, 2: -5}, {1: -10}]
+    assert "whether seat 1 has a tie wager" in notes[0]
+    assert "whether seat 2 has a tie wager" in notes[1]
 
 
 def test_a_video_that_ends_in_a_tie_or_in_mid_deal_says_so():

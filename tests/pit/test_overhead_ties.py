@@ -45,16 +45,57 @@ def test_a_tie_spot_that_stays_hidden_is_asked_about(felt):
     assert felt.calls == {1: "pay"}
 
 
-def test_a_tie_wager_that_was_under_a_hand_is_never_left_out(felt):
-    show_tie(felt, is_hidden=True)
-    felt.deal(s1="KS", dealer="9H")
+@pytest.mark.parametrize("had_chips", [False, True])
+def test_a_tie_wager_that_changed_under_a_hand_is_neither_paid_nor_left_out(felt, had_chips):
+    show_tie(felt, has_chips=had_chips)
+    show_tie(felt, has_chips=had_chips, is_hidden=True)
+    felt.deal(s1="9S", dealer="9H")
     felt.wait(2)
-    show_tie(felt, has_chips=True)
+    show_tie(felt, has_chips=not had_chips)
     felt.wait(1.25)
-    if felt.state.reader == "none":
-        assert (felt.calls, tie_calls(felt)) == ({1: "pay"}, ["take"])
-    else:  # The shoe's first card closed the betting, so the dealer has to say if it was in time.
-        assert (felt.calls, felt.doubt) == ({}, QUESTION)
+    assert (tie_calls(felt), felt.doubt) == ([], QUESTION)
+
+
+@pytest.mark.parametrize("meanwhile", ["an arm on the box", "a sweep", "a war"])
+def test_nothing_but_an_answer_ends_the_question(felt, meanwhile):
+    show_tie(felt, is_hidden=True)
+    felt.deal(s1="9S", dealer="9H")
+    if meanwhile == "an arm on the box":
+        felt.hide(1)
+    elif meanwhile == "a sweep":
+        felt.clear()
+    else:
+        felt.lay(1, "KS")
+        felt.lay("dealer", "3H")
+    felt.wait(3.25)
+    assert (felt.round.number, felt.doubt) == (1, QUESTION)
+
+
+def test_each_seat_is_asked_about_in_turn(felt):
+    felt.chips(2)
+    felt.ties[2] = BetSpot(is_hidden=True)
+    show_tie(felt, is_hidden=True)
+    felt.deal(s1="KS", s2="2C", dealer="9H")
+    felt.wait(3.25)
+    felt.table.felt_checked(Request(DEALER))
+    assert felt.calls == {}
+    felt.wait(0.25)
+    assert felt.doubt == QUESTION.replace("1", "2")
+    felt.table.felt_checked(Request(DEALER))
+    felt.wait(0.25)
+    assert felt.calls == {1: "pay", 2: "take"}
+
+
+def test_a_wager_on_the_war_that_comes_from_under_a_hand_alerts_the_pit(tmp_path):
+    with watched_table(tmp_path, rules="standard tie_on_war=true") as felt:
+        felt.chips(1)
+        felt.deal(s1="9S", dealer="9H")
+        felt.wait(2)
+        show_tie(felt, is_hidden=True)
+        felt.deal(s1="KS", dealer="KH")
+        felt.wait(1)
+        show_tie(felt, has_chips=True)
+        assert felt.alerts == {"chips-moved"}
 
 
 def test_the_other_answer_gives_the_seat_a_tie_wager(felt):

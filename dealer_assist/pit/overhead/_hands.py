@@ -24,6 +24,7 @@ class Hands:
         self.is_cleared = False  # The round's cards have gone, and later ones aren't its own.
         self.emptied: set[Hand] = set()  # boxes whose cards have been taken away
         self._on_trust: dict[Hand, Cards] = {}
+        self._copies: dict[Hand, int] = {}  # of its card on the felt, when that was last in view
 
     def trust(self, felt: Felt, round: Round) -> None:
         """Takes the screen's word for the boxes that were emptied while the camera was blind."""
@@ -58,13 +59,16 @@ class Hands:
 
     def _collected(self, felt: Felt, round: Round) -> dict[Hand, Cards]:
         """A quick dealer takes a loser's card before the camera has a clear view of their own."""
-        if not (self.of("dealer") and self.lying["dealer"]):
+        for hand, cards in self.lying.items():
+            if cards and hand not in self.hidden:
+                self._copies[hand] = _copies_of(cards[0], felt)
+        if not (self.lying["dealer"] or "dealer" in self.hidden):
             return {}
         return {
             hand: cards
             for hand, cards in self.dealt.items()
-            if hand in round.wagers or hand not in felt.bets
-            if not any(is_among(card, all_cards(felt)) for card in cards)
+            if cards and hand != "dealer" and (hand in round.wagers or hand not in felt.bets)
+            if _copies_of(cards[0], felt) < self._copies.get(hand, 1)  # Otherwise it has moved.
         }
 
     def _follow(self, round: Round) -> None:
@@ -159,6 +163,10 @@ def face_up(round: Round) -> dict[Hand, Cards]:
 
 def all_cards(felt: Felt) -> list[Card]:
     return [card for box in felt.boxes.values() for card in box.cards]
+
+
+def _copies_of(card: Card, felt: Felt) -> int:
+    return sum(is_among(card, [other]) for other in all_cards(felt))
 
 
 def ranks(cards: Cards) -> str:

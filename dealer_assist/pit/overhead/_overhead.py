@@ -55,10 +55,12 @@ class Overhead:
         """Call this, under the table's lock, when the camera is changed."""
         self._felt = self.watch = None
 
-    def overrule(self) -> None:
-        """Call this, under the table's lock, when the dealer says that the screen is right."""
-        if self.watch:
-            self.watch.overrule()
+    def overrule(self) -> bool:
+        """Call this, under the table's lock, when the dealer says that the screen is right.
+
+        It returns false if the camera has another question, for which the amounts must still wait.
+        """
+        return self.watch is None or self.watch.overrule()
 
     def _look(self, batch: Batch, felt: Felt) -> None:
         regains_sight = self.watch is None or batch.state.overhead.camera == "blind"
@@ -127,7 +129,7 @@ class Overhead:
             seat for seat, spot in felt.ties.items() if spot.has_chips and seat not in playing
         )
         if not doubt or (doubt.hands, doubt.ties, doubt.message.text) != (seen, ties, message):
-            alerts = () if doubt else ("felt-differs",)
+            alerts = () if doubt and doubt.asks_tie == asks_tie else ("felt-differs",)
             compared = kinds.FeltCompared(
                 verdict="differs", hands=seen, ties=ties, asks_tie=asks_tie, alerts=alerts
             )

@@ -103,15 +103,20 @@ class _RecordedTable:
 
     def _skip_waits(self) -> None:
         """A live table waits for the dealer's sake. A recorded dealer may not have waited."""
-        for _ in range(_LONGEST_WAIT_S):
+        is_waiting = True
+        while is_waiting:
+            seq = self._state.seq
+            for _ in range(_LONGEST_WAIT_S):
+                self._overhead.tick()
+                self._skipped_s += 1
             self._overhead.tick()
-            self._skipped_s += 1
-        self._overhead.tick()
-        self._pass_over_questions()
+            self._pass_over_questions()
+            is_waiting = self._state.seq != seq  # One step may lead to another wait.
 
     def _pass_over_questions(self) -> None:
-        watch = self._overhead.watch
-        if watch and any(doubt.kind in _NOTHING_TO_REPAIR for doubt in watch.doubts):
+        while (watch := self._overhead.watch) and any(
+            doubt.kind in _NOTHING_TO_REPAIR for doubt in watch.doubts
+        ):
             self._overrule()
             self._overhead.tick()
 
@@ -132,8 +137,8 @@ class _RecordedTable:
                 self._play(command)
 
     def _overrule(self) -> None:
-        self._overhead.overrule()
-        self._note(kinds.FeltChecked())
+        if self._overhead.overrule():
+            self._note(kinds.FeltChecked())
 
     def _abandon(self) -> None:
         """Nobody voided this round, so it is reported as it stood. `void` only clears it away."""

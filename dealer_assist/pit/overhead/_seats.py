@@ -27,8 +27,8 @@ class _Known:
     """What is known of one spot."""
 
     has_chips: bool | None = None  # as last seen
-    seen_ms: int = 0
     is_closed: bool = False  # It has shown what it held when betting closed.
+    was_covered_in_play: bool = False  # and hasn't been seen since
     before_late_move: bool | None = None  # what it held, if chips have moved since then
 
 
@@ -46,10 +46,15 @@ class Seats:
         """Gives the seats whose chips haven't been seen since the first card was laid."""
         return {spot.seat for spot in _spots(felt) if not self._known[spot].is_closed}
 
-    def unseen_ties(self, felt: Felt, round: Round) -> list[int]:
+    def unseen_ties(self, felt: Felt) -> list[int]:
         """Gives the players whose tie wager, or lack of one, is only as it was last seen."""
-        seats = (seat for seat in round.wagers if seat in felt.ties)
+        seats = (seat for seat in self._tie_wagers if seat in felt.ties)
         return [seat for seat in seats if not self._known[_Spot("tie", seat)].is_closed]
+
+    def close(self) -> None:
+        """A result is showing, so the tie spots no longer tell what was wagered."""
+        for seat in self._tie_wagers:
+            self._known[_Spot("tie", seat)].is_closed = True
 
     def see(
         self, felt: Felt, round: Round, hands: Hands, now_ms: int
@@ -63,15 +68,17 @@ class Seats:
             self._reopen()
         for spot, seen in _spots(felt).items():
             known = self._known[spot]
-            had_chips = known.has_chips
+            had_chips, is_in_play = known.has_chips, is_undecided or _is_in_play(spot, round, hands)
+            known.was_covered_in_play |= seen.is_hidden and is_in_play
             has_left = had_chips and not seen.has_chips
             # The dealer's box will show whether chips that have left were a loser's.
             if seen.is_hidden or (has_left and not is_undecided and _may_be_decided(round, hands)):
                 continue
-            is_open = round.phase == "betting" and not known.is_closed
-            # A hand that has been there since before the result may have brought them at any time.
-            came_unseen = seen.has_chips and known.seen_ms < self._undecided_until_ms
-            known.has_chips, known.seen_ms = seen.has_chips, now_ms
+            # The screen may be waiting for a hand to move, though the felt has its result.
+            is_past_post = spot.wager == "tie" and had_chips is not None and hands.of("dealer")
+            is_open = round.phase == "betting" and not (known.is_closed or is_past_post)
+            is_late = is_in_play or (seen.has_chips and known.was_covered_in_play)
+            known.has_chips, known.was_covered_in_play = seen.has_chips, False
             known.is_closed |= is_open or _agrees(spot, seen, round)
             if seen.has_chips == had_chips:
                 continue
@@ -79,9 +86,7 @@ class Seats:
                 if wager := self._wager(spot, felt, round, is_first_look=had_chips is None):
                     yield wager
                     return  # The round has changed, so the caller has to look again.
-            elif had_chips is not None and (
-                is_undecided or came_unseen or _is_in_play(spot, round, hands)
-            ):
+            elif had_chips is not None and is_late:
                 if known.before_late_move is None:
                     known.before_late_move = had_chips
                 yield _moved(spot, seen)

@@ -88,12 +88,15 @@ class Watch:
         if _has_result(state):
             self.hands.trust(felt, state.game.round)
 
-    def overrule(self) -> None:
-        """The dealer says that the screen is right, so these doubts aren't raised again.
+    def overrule(self) -> bool:
+        """The dealer says that the screen is right. Returns whether that answers every doubt.
 
-        A difference that is too new to be a doubt still may be, since the dealer wasn't told of it.
+        Those that it answers aren't raised again. Each tie wager is a question of its own, and the
+        dealer wasn't told of a difference that is too new to be a doubt.
         """
-        self._overruled.update(self.doubts)
+        answered = [each for each in self.doubts if each.asks_tie == self.doubts[0].asks_tie]
+        self._overruled.update(answered)
+        return answered == self.doubts
 
     def see(self, felt: Felt, state: TableState, now_ms: int) -> Iterator[Command | Message]:
         """Takes the felt in. Gives what its chips call for, as `Seats.see` does."""
@@ -103,6 +106,8 @@ class Watch:
         undealt = self._undealt(felt, round)
         self._found_lying = bool(undealt if self._found_lying else undealt & self._unwatched)
         self._unwatched &= {hand for hand, box in felt.boxes.items() if box.is_hidden}
+        if _has_result(state):
+            self._seats.close()
         return self._seats.see(felt, round, hands, now_ms)
 
     def _undealt(self, felt: Felt, round: Round) -> set[Hand]:
@@ -115,21 +120,13 @@ class Watch:
         found = [each for each in self._differences(felt, state) if each not in self._overruled]
         lasted = self._lasting.read(found, now_ms)
         self.differences = found
-        self.doubts = [
-            each
-            for each in found
-            if each in self.doubts
-            or (lasted[each] >= each.patience_ms and each.hand not in self.hands.hidden)
-        ]
+        in_view = [each for each in found if each.asks_tie or each.hand not in self.hands.hidden]
+        ripe = [each for each in in_view if lasted[each] >= each.patience_ms]
+        self.doubts = [each for each in found if each in self.doubts or each in ripe]
 
     def _differences(self, felt: Felt, state: TableState) -> Iterator[Difference]:
         round, hands = state.game.round, self.hands
         yield from wrong_cards(round, hands, self._unknown_seats(felt, state))
-        if not _has_result(state):
-            yield from doubtful_ties(round, felt)
-            if len(hands.of("dealer")) == 1:
-                unseen = self._seats.unseen_ties(felt, round)
-                yield from (Difference("tie-unseen", seat) for seat in unseen)
         if state.overhead.holds_back(round):
             yield from not_laid(round, hands)
         if state.reader == "online":
@@ -139,6 +136,11 @@ class Watch:
                 yield Difference("leftovers")
             if self._found_lying and round.phase == "betting":
                 yield Difference("found-lying")
+        if not _has_result(state):
+            yield from doubtful_ties(round, felt)
+            if hands.of("dealer"):
+                unseen = self._seats.unseen_ties(felt)
+                yield from (Difference("tie-unseen", seat) for seat in unseen)
 
     def _unknown_seats(self, felt: Felt, state: TableState) -> set[int]:
         """Gives the seats that the camera may yet seat or unseat before it deals the first card."""
@@ -168,7 +170,9 @@ class Watch:
         is_showing = round.phase == "settled" and not state.in_doubt
         showing_ms = self._showing.read([is_showing], now_ms)[is_showing]
         withdrawn_ms = self._withdrawn.read(dealing.withdrawn(round, hands), now_ms)
-        if self.differences:
+        # A question about a tie wager holds back only the dealer's card, which gives the result.
+        awaits_seats = round.phase == "betting" or len(face_up(round)) < len(round.wagers)
+        if not all(each.asks_tie and awaits_seats for each in self.differences):
             return None
         if is_showing:
             return commands.Next() if hands.is_cleared and showing_ms >= _SHOWING_MS else None

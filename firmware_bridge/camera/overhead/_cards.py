@@ -24,6 +24,7 @@ from firmware_bridge.camera.overhead._samples import Mask, Sample, narrowed, sha
 from firmware_bridge.camera.overhead._watched import State, Watched
 from firmware_bridge.camera.overhead._window import View, Window, covered, shows_cloth
 from firmware_bridge.camera.recognition._corners import agree
+from firmware_bridge.camera.recognition._pose import Pose
 from firmware_bridge.camera.recognition._recognizer import UNREAD, Sighting
 
 
@@ -78,6 +79,13 @@ class CardBox(Watched):
         others = [f for f in faces if not any(agree(f.code, c.face.code) for c in missing)]
         self._take_in(others, look, at, wait_s=wait_s, is_last=False)
 
+    def _is_as_settled(self, view: View) -> bool:
+        """A queen that lies squarely on a jack changes next to nothing but the index."""
+        in_view = [card for card in self.cards if card.face.corners and not card.is_covered]
+        return super()._is_as_settled(view) and all(
+            self._is_same_index(card, card.face.corners[0], view) for card in in_view
+        )
+
     def _match(self, look: Look) -> tuple[list[Card], list[Face]]:
         """Gives the cards that aren't seen in their places, and the faces that no card explains."""
         indices, missing = look.indices, []
@@ -110,9 +118,12 @@ class CardBox(Watched):
         if agree(index.code, card.face.code) and UNREAD not in (index.code, card.face.code):
             return True
         # Another card's index may lie just there, or this one's may be misread.
-        return look.changed(card.picture, self._place_of(card)) < limit.SAME or (
-            look.changed(card.picture, self.window.around(index.pose)) < limit.SAME
-        )
+        may_be_own = index.code[0] in (card.face.code[0], "?")
+        is_untouched = may_be_own and look.changed(card.picture, self._place_of(card)) < limit.SAME
+        return is_untouched or self._is_same_index(card, index.pose, look.view)
+
+    def _is_same_index(self, card: Card, corner: Pose, view: View) -> bool:
+        return card.picture.likeness(view.small, self.window.around(corner)) > limit.SAME_INDEX
 
     def _place_of(self, card: Card) -> Mask:
         return self.window.mask(card.face.outline)
@@ -156,7 +167,8 @@ class CardBox(Watched):
             rest = narrowed(place, 1) & look.clear_of(shown)
             sticks_out = self.window.area(rest) > limit.STICKING_OUT * self._deck.area
             alike = [face for face in faces if agree(face.code, card.face.code)]
-            named = [face for face in faces if face.code != UNREAD] or faces
+            over = [face for face in faces if share(self.window.mask(face.outline), place)]
+            named = [face for face in over if face.code != UNREAD] or over
             may_be_twin = len(named) == 1 and named[0].is_whole
             is_under_twin = (may_be_twin and agree(named[0].code, card.face.code)) and (
                 self._still_lies(card, rest, look)
@@ -207,14 +219,16 @@ class CardBox(Watched):
         return gained > max(limit.STICKING_OUT * self._deck.area, limit.SPREAD * bared)
 
     def _has_gone(self, card: Card, place: Mask, taken: Mask, look: Look, at: float) -> bool:
-        now = look.view.small
+        window, now = self.window, look.view.small
         if look.changed(card.picture, widened(place, 2)) < limit.SAME:
             return False
-        if self.window.shows_ground(place, now, taken):
+        if window.shows_ground(place, now, taken):
             return True
         # A ground that no sweep has borne out may have an arm in it, or the back of a card.
-        is_unsure = not (self.window.is_ground_sure or self.window.has_faint_outline(now, taken))
-        may_guess = self._may_guess(at) or is_unsure
+        # One that differed while the card still lay there lacks a shadow that has come since.
+        is_sure = window.is_ground_sure and window.is_ground_beside(taken, card.picture)
+        may_be_a_hand = is_sure or window.has_faint_outline(card.picture, now, taken)
+        may_guess = self._may_guess(at) or not may_be_a_hand
         is_paper = look.paper(place) > limit.NO_FACE
         return may_guess and not is_paper and shows_cloth(place, now, card.picture, taken)
 

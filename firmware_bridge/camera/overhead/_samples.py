@@ -79,6 +79,11 @@ class Sample:
         edges = cv2.bitwise_or(self.edges_not_in(other), other.edges_not_in(self))
         return cv2.bitwise_or(tinted, edges)
 
+    def likeness(self, other: "Sample", place: Mask) -> float:
+        """Correlates one place in two pictures. It tells shapes apart that `differing` can't."""
+        mine, theirs = (one.grey[place > 0].astype(np.float32) for one in (self, other))
+        return cv2.compareHist(mine, theirs, cv2.HISTCMP_CORREL) if mine.size else 1
+
     def foreign(self, place: Mask, rest: Mask) -> float:
         """How far the colours in one place are from the nearest in another, in brightness."""
         own, usual = (_some_of(self.levels[part > 0]) for part in (place, rest))

@@ -41,6 +41,7 @@ BLURRED_INDEX = 16.5  # With fewer still, a 3 is believed only if its pips are c
 LEANING = 0.75  # A count of pips can't be under a rank that an index leans to so surely.
 DOUBT = 0.05  # A court card is named when its corners' doubts multiply to less.
 SAME_PLACE = 0.25  # An index that has shifted by less than this part of its height hasn't moved.
+SAME_INDEX = 0.97  # Two views of one index correlate so well, and those of two indices don't.
 SAME_CARD = 0.15  # Two faces that read alike, with their middles this close, are one.
 OVERHANG = 0.25  # A card's middle may lie so far outside its box, if no other box is nearer.
 ON_THE_LINE = 0.08  # Between two boxes this evenly, it belongs to the first that lists it.

@@ -99,7 +99,9 @@ class Window:
     def is_bare(self, now: Sample) -> bool:
         if self.ground is None or not self.is_as(self.ground, now):
             return False
-        return self.shows_print(self.inside, now) and not self.has_faint_outline(now, self.mask())
+        return self.shows_print(self.inside, now) and not self.has_faint_outline(
+            self.ground, now, self.mask()
+        )
 
     def shows_print(self, place: Mask, now: Sample) -> bool:
         """A sleeve can have the cloth's very colour, but it hides even the faintest print."""
@@ -116,14 +118,17 @@ class Window:
             return False
         is_alike = share(changes(self.ground, now), place | _rim(place, taken)) < limit.SAME
         shows_print = is_alike and self.shows_print(place | self.inside & ~taken, now)
-        return shows_print and not self.has_faint_outline(now, taken)
+        return shows_print and not self.has_faint_outline(self.ground, now, taken)
 
-    def has_faint_outline(self, now: Sample, taken: Mask) -> bool:
+    def is_ground_beside(self, taken: Mask, then: Sample) -> bool:
+        """Whether the felt round the things `taken` is as when bare."""
+        beside = self.inside & ~widened(taken, 3)
+        return self.ground is not None and share(changes(self.ground, then), beside) < limit.SAME
+
+    def has_faint_outline(self, before: Sample, now: Sample, taken: Mask) -> bool:
         """This may be all that shows of a hand, on plain cloth of its own colour."""
-        if (ground := self.ground) is None:
-            return False
-        printed = above(np.abs(ground.detail), STEPS * limit.FAINTEST_PRINT)
-        things = taken | widened(narrowed(changes(ground, now), 2), 2)
+        printed = above(np.abs(before.detail), STEPS * limit.FAINTEST_PRINT)
+        things = taken | widened(narrowed(changes(before, now), 2), 2)
         known = widened(printed, 1) | widened(things, DETAIL_REACH)
         outline = above(np.abs(now.detail), STEPS * limit.FAINTEST_OUTLINE) & ~known
         return share(outline, self.inside) > limit.SAME

@@ -102,6 +102,7 @@ def shifted(right, down):
     [
         ("4C", Pose(0, 0, 90)),
         ("4C", Pose(-10, 4, 2)),
+        ("8H", Pose(-12, 6, 0)),
         ("9H", Pose(14, -12, 0)),
         ("9H", Pose(-12, 6, 90)),
         ("9H", Pose(-4, 0, 0)),
@@ -115,6 +116,14 @@ def test_a_war_card_is_listed_after_the_card_that_it_covers(war_card, off):
     assert watching.skip().boxes[1] == Box(("9H", war_card))
     watching.table.sweep()
     assert watching.skip().boxes[1] == Box()
+
+
+def test_a_court_card_that_lies_squarely_on_another_is_seen():
+    watching = Watching(1)
+    for card in ("JH", "QH"):
+        watching.table.deal(1, card, off=Pose(0, 0))
+        felt = watching.skip(3)
+    assert felt.boxes[1] == Box(("JH", "QH"))
 
 
 @pytest.mark.parametrize("to", [Pose(0, 0, 90), Pose(8, -6, 0), Pose(3, 2, 4)])
