@@ -37,7 +37,8 @@ class Scene:
         # The frame is brought to the light of the rest, which so is never rounded twice.
         now = Sample(cv2.transform(frame.picture, np.diag(1 / light_between(rest, frame))))
         changed = now.differing(rest)
-        step = _step(now, self._last)
+        lasting_edges = cv2.min(now.edges, self._last.edges)
+        step = cv2.addWeighted(_step(now, self._last), 1, lasting_edges, -limit.TREMOR, 0)
         self.flickering = above(step, STEPS * limit.FLICKER)
         self.stirring = above(step, STEPS * limit.STIR) & (changed | self._changed)
         self._stirred_at[self.stirring > 0] = at

@@ -61,7 +61,8 @@ class Change:
         faint = now.tinted(before.lit_as(now), limit.FAINTEST_EDGE)
         border = np.pad(np.zeros_like(faint[1:-1, 1:-1]), 1, constant_values=255)
         reaching = self.mask & joined_to(border, widened(self.mask | faint, 1))
-        self.reaches_in = share(reaching, window.inside) > limit.HIDING
+        self._reach = share(reaching, window.inside)
+        self.reaches_in = self._reach > limit.HIDING
         came, went = circles_between(before, now, window)
         self._roundness_gained = came.score - went.score
         # A fingertip is a little round too, but is joined to a hand.
@@ -76,7 +77,7 @@ class Change:
     def covers_print(self) -> bool:
         """A plain chip of the very colour that it lies on shows only by the print that it hides."""
         window, now = self._window, self._now
-        if self.reaches_in or share(self.mask, window.inside) < limit.SAME:
+        if self._reach or share(self.mask, window.inside) < limit.SAME:
             return False
         place = widened(self.mask, 1) & window.inside
         is_patch = window.shows_print(window.inside & ~place, now)

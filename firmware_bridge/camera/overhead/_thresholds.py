@@ -16,6 +16,7 @@ EDGE_RATIO = 2.0  # An edge has come or gone when it is this many times stronger
 TINT = 9, 0.11  # A colour has changed by so many levels, plus this part of its brightness.
 DEEPEST_SHADOW = 0.95  # A greater change of brightness alone is a thing, and not the light.
 FLICKER, STIR = 0.07, 0.1  # What changes so much between frames may be moving, and is.
+TREMOR = 0.5  # A trembling camera changes the brightness at an edge by up to this part of the edge.
 SPECK = 0.004  # A change in less than this part of a box is nothing.
 SAME, UNCHANGED = 0.02, 0.1  # With less changed, a patch is just as it was, or much as it was.
 FAINTEST_PRINT = 0.04  # Print stands out from the cloth round it by at least so much.

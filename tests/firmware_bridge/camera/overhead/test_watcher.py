@@ -1,5 +1,7 @@
 """What an overhead camera reports, on emulated tables."""
 
+from itertools import cycle
+
 import cv2
 import numpy as np
 import pytest
@@ -280,6 +282,28 @@ def test_a_spot_that_was_first_seen_with_a_missed_chip_puts_itself_right(off):
     assert watching.skip().bets[1] == BetSpot(False)
     watching.table.bet(1)
     assert watching.skip().bets[1] == BetSpot(True)
+
+
+def test_a_camera_that_trembles_hides_no_box():
+    watching, tremors = Watching(), cycle([shifted(0, 0), shifted(1, 1), shifted(0.3, 1.2)])
+    watching.spoil = lambda picture: next(tremors)(picture)
+    watching.table.deal(1, "KD")
+    watching.skip()
+    assert {felt.boxes[1] for felt in watching.film(1)} == {Box(("KD",))}
+
+
+def test_a_card_that_goes_after_a_hard_shadow_has_come_is_not_kept():
+    watching = Watching(1)
+    for card in ("2C", "KD"):
+        watching.table.sweep()
+        watching.skip()
+        watching.table.deal(1, card)
+        watching.skip()
+    edge = round(np.mean(watching.table.layout.boxes[Place(1)], axis=0)[0] * 1920) + 20
+    watching.spoil = lambda picture: np.hstack([picture[:, :edge] // 5 * 3, picture[:, edge:]])
+    watching.skip(1)
+    watching.table.sweep()
+    assert watching.skip(1).boxes[1].cards == ()
 
 
 def test_the_boxes_follow_a_knock():
