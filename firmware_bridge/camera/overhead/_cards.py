@@ -225,8 +225,8 @@ class CardBox(Watched):
         if window.shows_ground(place, now, taken):
             return True
         # A ground that no sweep has borne out may have an arm in it, or the back of a card.
-        # One that differed while the card still lay there lacks a shadow that has come since.
-        is_sure = window.is_ground_sure and window.is_ground_beside(taken, card.picture)
+        # Any ground is out of date once a shadow with a hard edge has come to stay.
+        is_sure = window.is_ground_sure and not window.is_in_new_light(card.picture, now, taken)
         may_be_a_hand = is_sure or window.has_faint_outline(card.picture, now, taken)
         may_guess = self._may_guess(at) or not may_be_a_hand
         is_paper = look.paper(place) > limit.NO_FACE

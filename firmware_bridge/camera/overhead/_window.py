@@ -120,10 +120,11 @@ class Window:
         shows_print = is_alike and self.shows_print(place | self.inside & ~taken, now)
         return shows_print and not self.has_faint_outline(self.ground, now, taken)
 
-    def is_ground_beside(self, taken: Mask, then: Sample) -> bool:
-        """Whether the felt round the things `taken` is as when bare."""
+    def is_in_new_light(self, before: Sample, now: Sample, taken: Mask) -> bool:
+        """Whether the felt round the things `taken` had changed `before`, yet shows its print."""
         beside = self.inside & ~widened(taken, 3)
-        return self.ground is not None and share(changes(self.ground, then), beside) < limit.SAME
+        had_changed = self.ground and share(changes(self.ground, before), beside) > limit.SPECK
+        return bool(had_changed) and self.shows_print(beside, now)
 
     def has_faint_outline(self, before: Sample, now: Sample, taken: Mask) -> bool:
         """This may be all that shows of a hand, on plain cloth of its own colour."""

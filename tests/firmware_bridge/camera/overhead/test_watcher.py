@@ -299,7 +299,7 @@ def test_a_card_that_goes_after_a_hard_shadow_has_come_is_not_kept():
         watching.skip()
         watching.table.deal(1, card)
         watching.skip()
-    edge = round(np.mean(watching.table.layout.boxes[Place(1)], axis=0)[0] * 1920) + 20
+    edge = round(np.mean(watching.table.layout.boxes[Place(1)], axis=0)[0] * 1920) - 20
     watching.spoil = lambda picture: np.hstack([picture[:, :edge] // 5 * 3, picture[:, edge:]])
     watching.skip(1)
     watching.table.sweep()
