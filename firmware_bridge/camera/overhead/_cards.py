@@ -257,17 +257,17 @@ class CardBox(Watched):
                 card.face, card.since = _with_code(face, earlier.face.code), earlier.since
             is_sure = earlier or is_last or face.readings > 1
             (laid if is_sure and at - card.since >= wait_s else self._unsure).append(card)
-        for card in sorted(laid, key=lambda card: (card.since, card.face.is_whole)):
-            self._add(card)
+        for card in sorted(laid, key=lambda card: (card.since, _clearness(card.face, look))):
+            self._add(card, look)
 
-    def _add(self, card: Card) -> None:
+    def _add(self, card: Card, look: Look) -> None:
         """Of cards that came into view together, one that is partly covered was laid first."""
         below = [
             other for other in self.cards if share(self._place_of(card), self._place_of(other))
         ]
         top = below[-1] if below else None
         came_together = top and self.state is State.LOOKING and top.since >= self._entered_at
-        if top and came_together and top.face.is_whole and not card.face.is_whole:
+        if top and came_together and _clearness(card.face, look) < _clearness(top.face, look):
             card.is_covered = True
             self.cards.insert(self.cards.index(top), card)
             return
@@ -336,6 +336,11 @@ class CardBox(Watched):
 
     def _lacks_a_suit(self) -> bool:
         return any("?" in card.face.code and not card.is_covered for card in self.cards)
+
+
+def _clearness(face: Face, look: Look) -> tuple[int, float]:
+    """It is less for a card that is partly covered, though two of its corners may still show."""
+    return len(face.corners), face.symmetry(look.view.picture) if face.is_whole else 0
 
 
 def _is_same(face: Face, other: Face) -> bool:

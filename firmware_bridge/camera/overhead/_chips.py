@@ -7,7 +7,7 @@ a few, so the view that passed for bare gives way to one that is plainly barer.
 
 from firmware_bridge._felt import BetSpot
 from firmware_bridge.camera.overhead import _thresholds as limit
-from firmware_bridge.camera.overhead._circles import Circle, outline_of
+from firmware_bridge.camera.overhead._circles import Circle, outline_of, plain_disc
 from firmware_bridge.camera.overhead._samples import Mask, Sample, share
 from firmware_bridge.camera.overhead._spotter import Spotter
 from firmware_bridge.camera.overhead._stacks import Change, Spotted
@@ -99,12 +99,11 @@ class ChipSpot(Watched):
     def _start_from(self, view: View) -> None:
         """Takes the barest view so far. If the spotter sees no chip there, it is the ground."""
         window, (least, most) = self.window, limit.DOUBTFUL_CHIP
-        self._chips = self._guess = None
-        if stack := self._spotted(view).stack(window.inside, least):
-            if stack.score > limit.CHIP:
-                self._chips = outline_of(stack, window), view.small
-            if stack.score < most:
-                self._guess = not self.is_empty
+        seen = self._spotted(view).stack(window.inside, least)
+        score = seen.score if seen else 0
+        stack = seen if score > limit.CHIP else plain_disc(view.small, window)
+        self._chips = (outline_of(stack, window), view.small) if stack else None
+        self._guess = not self.is_empty if (seen or stack) and score < most else None
         self._former = self._former or window.ground
         self._barest, window.ground = view.small, None
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from firmware_bridge.camera._picture import Picture
 from firmware_bridge.camera.overhead import _thresholds as limit
-from firmware_bridge.camera.overhead._samples import Mask, Sample, reduced
+from firmware_bridge.camera.overhead._samples import STEPS, Mask, Sample, reduced
 from firmware_bridge.camera.overhead._window import Window
 
 _SPOT_PIXELS = 48  # A spot is searched at this width,
@@ -31,6 +31,22 @@ def circles_between(before: Sample, now: Sample, window: Window) -> tuple[Circle
     return _best(gain, window), _best(-gain, window)
 
 
+def plain_disc(view: Sample, window: Window) -> Circle | None:
+    """Finds a disc that has a colour of its own, and is too small to be the spot's printed one."""
+    for size, scores in enumerate(_circles_on(view, window)):
+        disc = _best(scores[None], window, size)
+        if disc.score < limit.SURELY_ROUND or 2 * disc.radius > limit.PLAIN_CHIP * window.width:
+            continue
+        middle, near = (
+            outline_of(disc._replace(radius=part * disc.radius), window) for part in (0.5, 1.2)
+        )
+        colour = np.median(view.levels[middle > 0], axis=0)
+        is_alike = np.linalg.norm(view.levels - colour, axis=2) < STEPS * limit.OWN_COLOUR
+        if is_alike[middle > 0].mean() > 0.7 and is_alike[near == 0].mean() < limit.SPECK:
+            return disc
+    return None
+
+
 def _circles_on(view: Sample, window: Window) -> Picture:
     zoom = _SPOT_PIXELS / window.width / window.zoom
     scores: Picture = _roundness(reduced(view.picture, zoom)).clip(0)
@@ -38,9 +54,9 @@ def _circles_on(view: Sample, window: Window) -> Picture:
     return scores
 
 
-def _best(scores: Picture, window: Window) -> Circle:
+def _best(scores: Picture, window: Window, first_size: int = 0) -> Circle:
     size, y, x = np.unravel_index(scores.argmax(), scores.shape)
-    lengths = np.array([x + 0.5, y + 0.5, _RADII[size]]) * window.width / _SPOT_PIXELS
+    lengths = np.array([x + 0.5, y + 0.5, _RADII[first_size + size]]) * window.width / _SPOT_PIXELS
     return Circle(float(scores.max()), *lengths.tolist())
 
 

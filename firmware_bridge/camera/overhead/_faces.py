@@ -13,6 +13,7 @@ from firmware_bridge.camera._picture import Picture
 from firmware_bridge.camera.overhead import _thresholds as limit
 from firmware_bridge.camera.overhead._layout import Point
 from firmware_bridge.camera.overhead._pips import rank_by_pips
+from firmware_bridge.camera.overhead._samples import Sample
 from firmware_bridge.camera.recognition._corners import corners_by_card, diagonal, together
 from firmware_bridge.camera.recognition._networks import RANKS
 from firmware_bridge.camera.recognition._pose import Pose
@@ -22,6 +23,7 @@ from firmware_bridge.camera.recognition._recognizer import UNREAD, Sighting
 # how much wider and longer a card is than that.
 _USUAL_SPAN, _MARGINS = (2.5, 3.4), (0.6, 1.3)
 _REMEMBERED = 15  # cards, of whose measurements the middle one is used
+_SIDE = 64  # A face is straightened to a square of so many pixels.
 _OTHER_CARD = 0.25  # Two indices whose distance is this far from the deck's are on two cards.
 
 
@@ -52,6 +54,13 @@ class Face(NamedTuple):
     def lies_across(self, other: "Face") -> bool:
         turns = (one.angle - two.angle for one in self.corners[:1] for two in other.corners[:1])
         return any(abs(math.sin(turn)) > 0.5 for turn in turns)
+
+    def symmetry(self, picture: Picture) -> float:
+        """A card looks much the same upside down, unless another lies over part of it."""
+        corners = np.array([(0, 0), (_SIDE - 1, 0), (_SIDE - 1, _SIDE - 1)], np.float32)
+        upright = cv2.getAffineTransform(self.outline[:3].astype(np.float32), corners)
+        face = cv2.blur(cv2.warpAffine(picture, upright, (_SIDE, _SIDE)), (7, 7))[4:-4, 4:-4]
+        return Sample(face).likeness(Sample(cv2.flip(face, -1)), np.ones(face.shape[:2], np.uint8))
 
     def has_corner_at(self, pose: Pose) -> bool:
         moves = (corner.move_to(pose) for corner in self.corners)
@@ -114,8 +123,11 @@ def _face(indices: list[Sighting], outline: Picture, picture: Picture) -> Face:
     is_court = code[0] in "JQK" and readings > 1  # Its figure can look like a few pips.
     if is_court or (code != UNREAD and size >= limit.PLAIN_INDEX):
         return Face(code, corners, outline, readings)
-    if pips := rank_by_pips(picture, outline, corners):
-        # Glare can hide a pip, but nothing adds one.
+    pips = rank_by_pips(picture, outline, corners)
+    if pips in ("2", "3") and code[0] == "A" and readings > 1:
+        return Face(code, corners, outline, readings)  # The other pips are a war card's.
+    if pips:
+        # Glare can hide a pip, so a count is no higher than the rank.
         heard = {index.guess[0] for index in indices if index.rank_confidence > limit.LEANING}
         is_outranked = code[0] != pips and any(RANKS.index(r) > RANKS.index(pips) for r in heard)
         code = UNREAD if is_outranked else pips + _suit_of(indices)

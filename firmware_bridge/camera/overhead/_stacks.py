@@ -3,6 +3,7 @@
 from functools import cached_property
 from itertools import takewhile
 
+import cv2
 import numpy as np
 
 from firmware_bridge.camera._picture import Picture
@@ -79,9 +80,12 @@ class Change:
         window, now = self._window, self._now
         if self._reach or share(self.mask, window.inside) < limit.SAME:
             return False
-        place = widened(self.mask, 1) & window.inside
+        place: Mask = widened(self.mask, 1) & window.inside
+        # Print that has only shifted, as the camera trembles, has as much contrast as it had.
+        had, has = (cv2.mean(np.abs(one.detail), place)[0] for one in (self._before, now))
         is_patch = window.shows_print(window.inside & ~place, now)
-        return is_patch and not window.shows_print(place, now) and self.arrival > -limit.ROUND
+        is_hidden = has < limit.FADED * had and not window.shows_print(place, now)
+        return is_hidden and is_patch and self.arrival > -limit.ROUND
 
     @cached_property
     def arrival(self) -> float:

@@ -22,6 +22,7 @@ SAME, UNCHANGED = 0.02, 0.1  # With less changed, a patch is just as it was, or 
 FAINTEST_PRINT = 0.04  # Print stands out from the cloth round it by at least so much.
 FAINTEST_OUTLINE = 0.06  # So does the outline of a hand, even on cloth of its own colour.
 PRINT_SHOWING = 0.5  # Print is in view if so much of its contrast is, after the camera's blur.
+FADED = 0.75  # With less of its contrast left in any shape, print is covered, and not shifted.
 CLOTH = 0.7, 0.25  # A patch is cloth if this part has the cloth's colour, within this brightness.
 
 # Arms.
@@ -60,6 +61,8 @@ NARROW_CHIP = 0.3  # What is a smaller part of its spot's width is more often a 
 WIDEST_CHIP = 0.8  # What is a larger part of its spot's width is the spot's own printed circle.
 CHIP, SURE_CHIP = 0.35, 0.92  # The spotter's least score: for what is round, and for anything.
 DOUBTFUL_CHIP = 0.15, 0.5  # Between these scores, chips and print are both found.
+PLAIN_CHIP = 0.65  # A disc that the spotter passes over may be a chip, up to this part of its spot,
+OWN_COLOUR = 0.2  # if its colour differs by so much from all the cloth and print round it.
 NEW_CHIP = 0.2  # Less will do for something round that wasn't there when the spot was bare.
 WELL_INSIDE = 0.7  # The middle of a chip that isn't sure is so many of its radii inside its spot.
 CHIPS_PART = 0.04, 0.5  # A stack that leaves changes so much of its spot, and an arm more.

@@ -90,11 +90,15 @@ class Window:
 
     def note_empty(self, now: Sample, at: float) -> None:
         """A hand may be in the box or by it, so only a view that lasts replaces the ground."""
-        if self._seen_empty is None or np.mean(changes(self._seen_empty[0], now) > 0) > limit.SPECK:
+        if self._seen_empty is None or self._has_changed_at_all(self._seen_empty[0], now):
             self._seen_empty = now, at
         if self.ground is None or at - self._seen_empty[1] >= limit.SLEEVE_S:
             self.is_ground_sure &= self.is_bare(now)
             self.ground, self._seen_empty = now, (now, at)
+
+    def _has_changed_at_all(self, before: Sample, now: Sample) -> bool:
+        is_plain_to_see = np.mean(changes(before, now) > 0) > limit.SPECK
+        return bool(is_plain_to_see) or self.has_faint_outline(before, now, self.mask())
 
     def is_bare(self, now: Sample) -> bool:
         if self.ground is None or not self.is_as(self.ground, now):

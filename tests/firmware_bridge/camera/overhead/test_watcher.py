@@ -148,10 +148,11 @@ def test_a_war_card_that_is_slid_off_the_first_is_still_one_card():
     assert watching.skip().boxes[1] == Box(("TS", "AH"))
 
 
-def test_a_pile_that_lies_in_the_first_frame_is_listed_from_the_bottom():
+@pytest.mark.parametrize(("right", "down"), [(13, -12), (-13, 12), (13, 12), (-13, -12)])
+def test_a_pile_that_lies_in_the_first_frame_is_listed_from_the_bottom(right, down):
     watching = Watching(looks_first=False)
-    watching.table.deal(1, "7H", off=Pose(-14, 14))
-    watching.table.deal(1, "KS", off=Pose(12, -10))
+    watching.table.deal(1, "7H", off=Pose(-right, -down))
+    watching.table.deal(1, "KS", off=Pose(right, down))
     assert watching.skip(1).boxes[1] == Box(("7H", "KS"))
 
 
@@ -195,6 +196,16 @@ def test_a_chip_of_its_discs_colour_is_known_by_the_print_that_it_hides():
     assert watching.skip().bets == {1: BetSpot(True), 2: BetSpot(False)}
     watching.table.take_chips(1)
     assert watching.skip().bets[1] == BetSpot(False)
+
+
+def test_a_flat_disc_of_its_own_colour_is_a_chip_in_a_single_picture():
+    table = EmulatedTable(2)
+    picture = table.picture().copy()
+    middle = np.int32(np.mean(table.layout.boxes[Place(1, "bet")], axis=0) * (1920, 1080))
+    cv2.circle(picture, middle, 19, (40, 40, 200), -1, cv2.LINE_AA)
+    cv2.circle(picture, middle, 13, (245, 245, 245), 2, cv2.LINE_AA)
+    bets = FeltWatcher(table.layout).finish(picture, 0).bets
+    assert [spot.has_chips for spot in bets.values()] == [True, False]
 
 
 def test_one_frame_of_bare_felt_between_rounds_is_enough():
@@ -289,7 +300,9 @@ def test_a_camera_that_trembles_hides_no_box():
     watching.spoil = lambda picture: next(tremors)(picture)
     watching.table.deal(1, "KD")
     watching.skip()
-    assert {felt.boxes[1] for felt in watching.film(1)} == {Box(("KD",))}
+    felts = watching.film(3)
+    assert {felt.boxes[1] for felt in felts} == {Box(("KD",))}
+    assert not any(spot.has_chips for felt in felts for spot in felt.ties.values())
 
 
 def test_a_card_that_goes_after_a_hard_shadow_has_come_is_not_kept():
