@@ -9,17 +9,24 @@ from firmware_bridge import BetSpot, Box, Felt
 
 
 def replayed(script, step_s=0.5, ties=None):
-    """Each word is a step: `1KS` lays a card, `d9H` the dealer's, `-1` takes one, `/` clears."""
-    boxes, felts = dict.fromkeys((1, 2, 3, "dealer"), Box()), []
+    """Each word is a step: `1KS` lays a card, `d9H` the dealer's, `-1` takes one, `/` clears.
+
+    `~1` hides a box or shows it again, `1KS~` lays a card and hides it, and `t1` is a tie chip.
+    """
+    boxes, ties, felts = dict.fromkeys((1, 2, 3, "dealer"), Box()), ties or {}, []
     for word in script.split():
-        hand = {"d": "dealer"}.get(name := word.strip("-~")[:1]) or (name.isdigit() and int(name))
+        name = word.strip("-~t")[:1]
+        hand = int(name) if name.isdigit() else "dealer"
+        box = boxes[hand]
         if word == "/":
             boxes = dict.fromkeys(boxes, Box())
+        elif word[0] == "t":
+            ties = ties | {hand: BetSpot(not ties[hand].has_chips)}
         elif word[0] in "-~":
-            boxes = boxes | {hand: Box(is_hidden=word[0] == "~")}
+            boxes = boxes | {hand: Box(box.cards, not box.is_hidden) if word[0] == "~" else Box()}
         elif word != ".":
-            boxes = boxes | {hand: Box((*boxes[hand].cards, word[1:]))}
-        felts += [Felt(boxes, {1: BetSpot()}, ties or {})] * 5
+            boxes = boxes | {hand: Box((*box.cards, word[1:3]), word[-1] == "~")}
+        felts += [Felt(boxes, {1: BetSpot()}, ties)] * 5
     frames = [(n * step_s / 5, felt) for n, felt in enumerate(felts)]
     events = list(rounds_on_felt(frames, "deal.mp4", Rules(), 1000))
     notes = [event.text for event in events if isinstance(event, Note)]
@@ -69,12 +76,12 @@ def test_an_arm_on_an_idle_box_does_not_hold_the_round_up():
 @pytest.mark.parametrize(
     ("script", "nets"),
     [
-        ("12H 2KS ~d -1 d9D . /", {1: -10, 2: 10}),
-        ("12H 22H ~d -1 d9D . /", {1: -10, 2: -10}),
-        ("12H ~d -1 22H d9D . /", {2: -10}),
+        ("12H 2KS d9D~ -1 ~d /", {1: -10, 2: 10}),
+        ("12H 22H d9D~ -1 ~d /", {1: -10, 2: -10}),
+        ("12H d9D~ -1 22H ~d /", {2: -10}),
     ],
 )
-def test_a_card_that_goes_before_the_dealers_is_read_plays_unless_it_has_moved(script, nets):
+def test_a_card_that_goes_under_the_dealers_hand_plays_unless_it_has_moved(script, nets):
     [(_, _, found)], _ = replayed(script)
     assert found == nets
 
@@ -85,6 +92,23 @@ def test_tie_spots_that_cannot_be_told_are_reported_and_lose_no_round(spot):
     assert [nets for *_, nets in rounds] == [{1: 10, 2: -5}, {1: -10}]
     assert "whether seat 1 has a tie wager" in notes[0]
     assert "whether seat 2 has a tie wager" in notes[1]
+
+
+def test_a_card_that_goes_before_the_dealers_is_seen_is_reported():
+    [(_, _, nets)], [note] = replayed("12H 2KS ~d -1 d9D . /")
+    assert nets == {2: 10}
+    assert "seat 1's card left before the dealer's was seen" in note
+
+
+@pytest.mark.parametrize(("had_chips", "net"), [(False, 10), (True, None)])
+def test_a_tie_spot_counts_as_it_was_when_betting_closed(had_chips, net):
+    [(_, _, nets)], _ = replayed(". 1KS d9H~ . . . t1 ~d . /", ties={1: BetSpot(had_chips)})
+    assert nets == {1: net}
+
+
+def test_a_round_that_begins_with_unread_cards_is_reported_once():
+    rounds, _ = replayed("1?? 2?? 3KS d9S . /")
+    assert [status for _, status, _ in rounds] == ["open"]
 
 
 def test_a_video_that_ends_in_a_tie_or_in_mid_deal_says_so():

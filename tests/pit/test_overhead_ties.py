@@ -86,6 +86,17 @@ def test_each_seat_is_asked_about_in_turn(felt):
     assert felt.calls == {1: "pay", 2: "take"}
 
 
+def test_a_camera_that_goes_blind_leaves_no_question_that_cannot_be_answered(felt):
+    felt.chips(2)
+    felt.ties[2] = BetSpot(is_hidden=True)
+    show_tie(felt, is_hidden=True)
+    felt.deal(s1="KS", s2="2C", dealer="9H")
+    felt.wait(3.25)
+    felt.table.overhead.lose("It is too dark.")
+    felt.table.felt_checked(Request(DEALER))
+    assert felt.doubt is None
+
+
 def test_a_wager_on_the_war_that_comes_from_under_a_hand_alerts_the_pit(tmp_path):
     with watched_table(tmp_path, rules="standard tie_on_war=true") as felt:
         felt.chips(1)

@@ -12,15 +12,15 @@ from dealer_assist.game import (
 )
 from dealer_assist.pit.overhead._differences import unseen_twins
 from dealer_assist.pit.overhead._hands import Hands, face_up, ranks
-from dealer_assist.pit.overhead._seats import tie_wager
+from dealer_assist.pit.overhead._seats import Seats, tie_wager
 from firmware_bridge import Felt
 
 
-def seating_by_cards(round: Round, felt: Felt, hands: Hands) -> Command | None:
+def seating_by_cards(round: Round, felt: Felt, hands: Hands, seats: Seats) -> Command | None:
     """A seat that has no bet spot plays if it was dealt a card."""
     for seat in seats_without_spots(round, felt):
         if hands.of(seat) and seat not in round.wagers:
-            return commands.Bet(seat, None, tie_wager(felt, seat))
+            return commands.Bet(seat, None, seats.tie_wager(seat))
         if not hands.of(seat) and seat in round.wagers:
             return commands.Leave(seat)
     return None

@@ -55,20 +55,25 @@ class Hands:
         has_all = all(self.dealt.get(hand) != () for hand in playing)
         # The camera may have missed a card that the dealer then keyed, or vouched for.
         is_dealt = has_all or (has_result and any(self.dealt.values()))
-        self.is_complete = is_dealt and round.phase != "betting" and "dealer" not in self.hidden
+        is_in_place = has_result or "dealer" not in self.hidden
+        self.is_complete = is_dealt and round.phase != "betting" and is_in_place
 
     def _collected(self, felt: Felt, round: Round) -> dict[Hand, Cards]:
         """A quick dealer takes a loser's card before the camera has a clear view of their own."""
         for hand, cards in self.lying.items():
             if cards and hand not in self.hidden:
                 self._copies[hand] = _copies_of(cards[0], felt)
-        if not (self.lying["dealer"] or "dealer" in self.hidden):
-            return {}
+        # With no chips to seat its player, a card that goes so soon may have been laid by mistake.
+        seats = [s for s in round.wagers if s in felt.bets and "dealer" in self.hidden]
+        if self.lying["dealer"]:
+            seats = [
+                s for s in felt.boxes if s != "dealer" and (s in round.wagers or s not in felt.bets)
+            ]
         return {
-            hand: cards
-            for hand, cards in self.dealt.items()
-            if cards and hand != "dealer" and (hand in round.wagers or hand not in felt.bets)
-            if _copies_of(cards[0], felt) < self._copies.get(hand, 1)  # Otherwise it has moved.
+            seat: cards
+            for seat in seats
+            if (cards := self.of(seat))
+            if _copies_of(cards[0], felt) < self._copies.get(seat, 1)  # Otherwise it has moved.
         }
 
     def _follow(self, round: Round) -> None:
@@ -76,7 +81,9 @@ class Hands:
         own = [card for hand, cards in shown.items() for card in self.of(hand)[: len(cards)]]
         own += [card for cards in shown.values() for card in cards]
         own = [card for card in own if card != UNREAD]
-        if not any(is_among(card, own) for cards in self.lying.values() for card in cards):
+        on_the_felt = [card for cards in self.lying.values() for card in cards]
+        # If none of the round's cards could be read, any card may be one of them.
+        if not any(is_among(card, own or [UNREAD]) for card in on_the_felt):
             self.is_cleared = True
             self.lying, self.hidden = dict.fromkeys(self.lying, ()), set()
             self.dealt = {hand: self._kept(round, hand) for hand in self.dealt}

@@ -60,7 +60,8 @@ class Overhead:
 
         It returns false if the camera has another question, for which the amounts must still wait.
         """
-        return self.watch is None or self.watch.overrule()
+        is_blind = self._felt is None or bool(self._felt.blind)
+        return self.watch is None or self.watch.overrule() or is_blind
 
     def _look(self, batch: Batch, felt: Felt) -> None:
         regains_sight = self.watch is None or batch.state.overhead.camera == "blind"

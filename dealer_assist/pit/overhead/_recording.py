@@ -12,11 +12,11 @@ from msgspec.structs import asdict, replace
 from dealer_assist.game import Command, Round, Rules, Stake, commands, result_of
 from dealer_assist.journal import Origin, TableState, kinds
 from dealer_assist.pit._batch import Batch
-from dealer_assist.pit.overhead._hands import all_cards
+from dealer_assist.pit.overhead._hands import Cards, all_cards
 from dealer_assist.pit.overhead._overhead import Overhead
 from dealer_assist.pit.overhead._repair import repair_to_give
 from dealer_assist.shoelog import Event, Note, OnMove, TimedRound
-from firmware_bridge import Box, Felt
+from firmware_bridge import Box, Felt, Hand
 
 _BY_REPLAY = Origin(0, "replay", "system")
 _NOTHING_TO_REPAIR = ("no-bet", "leftovers", "found-lying", "tie-unseen", "tie-or-print")
@@ -59,7 +59,10 @@ class _RecordedTable:
         if lying < self._lying and self._state.game.phase == "betting":
             self._skip_waits()
         self._at, self._lying = at, lying
+        dealt = self._dealt()
         self._overhead.see(felt)
+        if self._state.game.phase == "betting" and felt.boxes["dealer"].is_hidden:
+            self._report_cards_taken_back(dealt)
         self._pass_over_questions()
         watch = self._overhead.watch
         if watch and watch.hands.is_cleared:
@@ -81,6 +84,17 @@ class _RecordedTable:
         events, self._events = self._events, []
         return events
 
+    def _dealt(self) -> dict[Hand, Cards]:
+        watch = self._overhead.watch
+        return dict(watch.hands.dealt) if watch and not watch.hands.is_complete else {}
+
+    def _report_cards_taken_back(self, before: dict[Hand, Cards]) -> None:
+        """The dealer's hand hides their box, so such a card may instead have been a loser's."""
+        now = self._dealt()
+        for seat, cards in before.items():
+            if cards and seat != "dealer" and now.get(seat) == ():
+                self._say(f"seat {seat}'s card left before the dealer's was seen, and doesn't play")
+
     def _surrender_the_rest(self) -> None:
         """A tied seat that a whole war has passed by has surrendered, whenever its card left."""
         round, watch = self._state.game.round, self._overhead.watch
@@ -98,7 +112,7 @@ class _RecordedTable:
             self._match_the_felt()
             self._overrule()
             self._skip_waits()
-        if self._state.game.round.number == number:
+        if self._state.game.round.number == number and self._state.game.phase != "betting":
             self._abandon()
 
     def _skip_waits(self) -> None:

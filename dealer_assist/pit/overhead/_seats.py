@@ -27,9 +27,9 @@ class _Known:
     """What is known of one spot."""
 
     has_chips: bool | None = None  # as last seen
+    wagered: bool | None = None  # as last seen in time to count
     is_closed: bool = False  # It has shown what it held when betting closed.
     was_covered_in_play: bool = False  # and hasn't been seen since
-    before_late_move: bool | None = None  # what it held, if chips have moved since then
 
 
 class Seats:
@@ -50,6 +50,10 @@ class Seats:
         """Gives the players whose tie wager, or lack of one, is only as it was last seen."""
         seats = (seat for seat in self._tie_wagers if seat in felt.ties)
         return [seat for seat in seats if not self._known[_Spot("tie", seat)].is_closed]
+
+    def tie_wager(self, seat: int) -> Stake:
+        """Gives what the seat's tie spot held when betting closed."""
+        return None if self._known[_Spot("tie", seat)].wagered else 0
 
     def close(self) -> None:
         """A result is showing, so the tie spots no longer tell what was wagered."""
@@ -79,7 +83,9 @@ class Seats:
             is_open = round.phase == "betting" and not (known.is_closed or is_past_post)
             is_late = is_in_play or (seen.has_chips and known.was_covered_in_play)
             known.has_chips, known.was_covered_in_play = seen.has_chips, False
-            known.is_closed |= is_open or _agrees(spot, seen, round)
+            if is_open or had_chips is None:
+                known.wagered = seen.has_chips
+            known.is_closed |= is_open or _agrees(spot, known, round)
             if seen.has_chips == had_chips:
                 continue
             if is_open:
@@ -87,15 +93,14 @@ class Seats:
                     yield wager
                     return  # The round has changed, so the caller has to look again.
             elif had_chips is not None and is_late:
-                if known.before_late_move is None:
-                    known.before_late_move = had_chips
                 yield _moved(spot, seen)
 
     def _follow_screen(self, round: Round) -> None:
         for seat, wager in round.wagers.items():
             tie = self._known[_Spot("tie", seat)]
             if seat not in self._tie_wagers:
-                tie.has_chips = None  # Its chips counted for nothing until now, so look again.
+                # Its chips counted for nothing until now, so they are looked at again.
+                tie.has_chips = tie.wagered = None
             elif wager.tie != self._tie_wagers[seat]:
                 tie.is_closed = True  # The dealer's word is as good as a view of the spot.
         self._tie_wagers = {seat: wager.tie for seat, wager in round.wagers.items()}
@@ -103,8 +108,7 @@ class Seats:
     def _reopen(self) -> None:
         """No card lies on the felt. If a stray one did, it began no deal, so no move was late."""
         for spot, known in self._known.items():
-            was_moved = known.before_late_move is not None
-            self._known[spot] = _Known(known.before_late_move if was_moved else known.has_chips)
+            self._known[spot] = _Known(known.wagered, known.wagered)
 
     def _wager(
         self, spot: _Spot, felt: Felt, round: Round, *, is_first_look: bool
@@ -120,7 +124,7 @@ class Seats:
         if spot.wager == "tie":
             main = self._known[_Spot("main", seat)]
             if wager.carried and main.has_chips is None:
-                main.has_chips = True  # Otherwise the stake would now seem to have been keyed.
+                main.has_chips = main.wagered = True  # Or the stake would seem to have been keyed.
             differs = has_chips != (wager.tie != 0)
             return commands.Bet(seat, wager.stake, tie_wager(felt, seat)) if differs else None
         if has_chips:
@@ -141,10 +145,10 @@ def _spots(felt: Felt) -> dict[_Spot, BetSpot]:
     }
 
 
-def _agrees(spot: _Spot, seen: BetSpot, round: Round) -> bool:
+def _agrees(spot: _Spot, known: _Known, round: Round) -> bool:
     """Whether the screen has what a tie spot shows. The cards will bear a bet spot out."""
     wager = round.wagers.get(spot.seat)
-    return spot.wager == "main" or wager is None or seen.has_chips == (wager.tie != 0)
+    return spot.wager == "main" or known.has_chips == (wager.tie != 0 if wager else known.wagered)
 
 
 def _is_in_play(spot: _Spot, round: Round, hands: Hands) -> bool:

@@ -194,7 +194,7 @@ class Watch:
             may_hide_a_card = any(seat in hands.hidden and not hands.of(seat) for seat in unknown)
             if not is_dealt or (may_hide_a_card and waited_ms < _COVERED_SEAT_MS):
                 return None
-            if seating := dealing.seating_by_cards(state.game.round, felt, hands):
+            if seating := dealing.seating_by_cards(state.game.round, felt, hands, self._seats):
                 return seating
         return dealing.next_card(state.game, hands)
 
