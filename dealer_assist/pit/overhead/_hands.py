@@ -63,12 +63,12 @@ class Hands:
         for hand, cards in self.lying.items():
             if cards and hand not in self.hidden:
                 self._copies[hand] = _copies_of(cards[0], felt)
-        # With no chips to seat its player, a card that goes so soon may have been laid by mistake.
-        seats = [s for s in round.wagers if s in felt.bets and "dealer" in self.hidden]
+        seats: set[Hand] = set()
+        if self.lying["dealer"] or "dealer" in self.hidden:
+            seats |= round.wagers.keys() & felt.bets.keys()
+        # At a seat with no bet spot, a card that goes any sooner may have been laid by mistake.
         if self.lying["dealer"]:
-            seats = [
-                s for s in felt.boxes if s != "dealer" and (s in round.wagers or s not in felt.bets)
-            ]
+            seats |= felt.boxes.keys() - {"dealer", *felt.bets}
         return {
             seat: cards
             for seat in seats

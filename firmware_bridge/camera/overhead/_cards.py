@@ -5,35 +5,26 @@ Each look asks, in turn:
 1. Which listed cards still lie where they lay? One of their indices, or their picture, shows it.
 2. What became of the others? A card has moved if its face is elsewhere and its place is bare. It
    has gone only if the felt shows in its place. Otherwise it stays listed, covered or obscured.
+   `_missing.py` weighs the signs.
 3. Which faces are left? Each is a new card, once two corners or two looks agree on it. One that
    reads as a listed card is its twin only if the picture shows that there are two.
 4. Is there still a patch of face that no card accounts for? If looks go on failing, that is `??`.
 """
 
 import math
-from dataclasses import dataclass
-
-import cv2
 
 from firmware_bridge._felt import Box
 from firmware_bridge.camera.overhead import _thresholds as limit
 from firmware_bridge.camera.overhead._faces import Face
 from firmware_bridge.camera.overhead._layout import Point
 from firmware_bridge.camera.overhead._look import Eyes, Look
-from firmware_bridge.camera.overhead._samples import Mask, Sample, narrowed, share, widened
+from firmware_bridge.camera.overhead._missing import Card, Missing
+from firmware_bridge.camera.overhead._samples import Mask, share, widened
 from firmware_bridge.camera.overhead._watched import State, Watched
-from firmware_bridge.camera.overhead._window import View, Window, covered, shows_cloth
+from firmware_bridge.camera.overhead._window import View, Window
 from firmware_bridge.camera.recognition._corners import agree
 from firmware_bridge.camera.recognition._pose import Pose
 from firmware_bridge.camera.recognition._recognizer import UNREAD, Sighting
-
-
-@dataclass(eq=False)
-class Card:
-    face: Face  # as it was last seen, but with the fullest code that has been read
-    picture: Sample  # of the box, when it was last accounted for
-    since: float  # when it was first seen in this place
-    is_covered: bool = False
 
 
 class CardBox(Watched):
@@ -163,17 +154,16 @@ class CardBox(Watched):
         taken = self.window.mask(*(f.outline for f in [*faces, *(c.face for c in self.cards)]))
         is_clear, moved = True, None
         for card in missing:  # from the top down
-            place = self._place_of(card)
-            rest = narrowed(place, 1) & look.clear_of(shown)
-            sticks_out = self.window.area(rest) > limit.STICKING_OUT * self._deck.area
+            lost = Missing(card, shown, look, self.window, self._deck)
             alike = [face for face in faces if agree(face.code, card.face.code)]
-            over = [face for face in faces if share(self.window.mask(face.outline), place)]
+            over = [face for face in faces if share(self.window.mask(face.outline), lost.place)]
             named = [face for face in over if face.code != UNREAD] or over
             may_be_twin = len(named) == 1 and named[0].is_whole
             is_under_twin = (may_be_twin and agree(named[0].code, card.face.code)) and (
-                self._still_lies(card, rest, look)
-                if sticks_out
-                else self._has_spread(card, named[0], look)
+                lost.still_lies()
+                if lost.sticks_out
+                # A card that is slid off another bares no felt either.
+                else len(self.cards) == 1 and lost.has_spread_to(named[0])
             )
             if alike and not is_under_twin:
                 face = min(alike, key=lambda face: math.dist(face.centre, card.face.centre))
@@ -183,62 +173,17 @@ class CardBox(Watched):
                     card.picture, moved = look.view.small, card
                 else:
                     self.cards.remove(card)
-            elif card.is_covered and moved and not (sticks_out and look.paper(rest) > limit.FACE):
+            elif card.is_covered and moved and not lost.shows_a_face():
                 # The whole pile has moved.
                 card.face = card.face._replace(corners=[], outline=moved.face.outline)
                 card.picture = look.view.small
-            elif sticks_out and self._has_gone(card, rest, taken, look, at):
+            elif lost.has_gone(taken, may_guess=self._may_guess(at)):
                 self.cards.remove(card)
-            elif share(~look.clear_of(shown), place) > limit.UNCHANGED:
+            elif share(~look.clear_of(shown), lost.place) > limit.UNCHANGED:
                 card.is_covered = True
-            elif not self._is_in_view(card, place, look):
+            elif not lost.is_in_view():
                 is_clear = False
         return is_clear
-
-    def _still_lies(self, card: Card, place: Mask, look: Look) -> bool:
-        """Whether the part of a card that sticks out is more like that card than like the felt."""
-        if (ground := self.window.ground) is None:
-            return look.paper(place) > limit.FACE
-        now = look.view.small
-        from_card, from_felt = (
-            cv2.norm(then.lit_as(now).picture, now.picture, cv2.NORM_L1, place)
-            for then in (card.picture, ground)
-        )
-        return from_card < from_felt / 2
-
-    def _has_spread(self, card: Card, face: Face, look: Look) -> bool:
-        """A card that is nudged bares as much felt as it covers, but its twin only covers more."""
-        if (ground := self.window.ground) is None or len(self.cards) > 1:
-            return False  # A card that is slid off another bares no felt either.
-        place = widened(self.window.mask(card.face.outline, face.outline), 3)
-        before, now = (covered(ground, then) & place for then in (card.picture, look.view.small))
-        gained, bared = (
-            self.window.area(one & ~widened(other, 1))
-            for one, other in ((now, before), (before, now))
-        )
-        return gained > max(limit.STICKING_OUT * self._deck.area, limit.SPREAD * bared)
-
-    def _has_gone(self, card: Card, place: Mask, taken: Mask, look: Look, at: float) -> bool:
-        window, now = self.window, look.view.small
-        if look.changed(card.picture, widened(place, 2)) < limit.SAME:
-            return False
-        if window.shows_ground(place, now, taken):
-            return True
-        # A ground that no sweep has borne out may have an arm in it, or the back of a card.
-        # Any ground is out of date once a shadow with a hard edge has come to stay.
-        is_sure = window.is_ground_sure and not window.is_in_new_light(card.picture, now, taken)
-        may_be_a_hand = is_sure or window.has_faint_outline(card.picture, now, taken)
-        may_guess = self._may_guess(at) or not may_be_a_hand
-        is_paper = look.paper(place) > limit.NO_FACE
-        return may_guess and not is_paper and shows_cloth(place, now, card.picture, taken)
-
-    def _is_in_view(self, card: Card, place: Mask, look: Look) -> bool:
-        """An unread card is still there if a face is, and any card if most of it looks the same."""
-        paper = look.paper(place)
-        if card.face.code == UNREAD and paper > limit.FACE:
-            return True
-        # On pale cloth, a low card differs from the felt by little more than its pips.
-        return paper > limit.NO_FACE and look.changed(card.picture, place) < limit.UNCHANGED
 
     def _take_in(
         self, faces: list[Face], look: Look, at: float, *, wait_s: float, is_last: bool
