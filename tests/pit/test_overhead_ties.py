@@ -22,6 +22,14 @@ def show_tie(felt, **spot):
     felt.look()
 
 
+def deal_with_two_ties_hidden(felt):
+    felt.chips(2)
+    felt.ties[2] = BetSpot(is_hidden=True)
+    show_tie(felt, is_hidden=True)
+    felt.deal(s1="KS", s2="2C", dealer="9H")
+    felt.wait(3.25)
+
+
 def tie_calls(felt):
     return [call["verb"] for call in felt.screen["felt"]["calls"] if call["wager"] == "tie"]
 
@@ -72,11 +80,7 @@ def test_nothing_but_an_answer_ends_the_question(felt, meanwhile):
 
 
 def test_each_seat_is_asked_about_in_turn(felt):
-    felt.chips(2)
-    felt.ties[2] = BetSpot(is_hidden=True)
-    show_tie(felt, is_hidden=True)
-    felt.deal(s1="KS", s2="2C", dealer="9H")
-    felt.wait(3.25)
+    deal_with_two_ties_hidden(felt)
     felt.table.felt_checked(Request(DEALER))
     assert felt.calls == {}
     felt.wait(0.25)
@@ -87,11 +91,7 @@ def test_each_seat_is_asked_about_in_turn(felt):
 
 
 def test_a_camera_that_goes_blind_leaves_no_question_that_cannot_be_answered(felt):
-    felt.chips(2)
-    felt.ties[2] = BetSpot(is_hidden=True)
-    show_tie(felt, is_hidden=True)
-    felt.deal(s1="KS", s2="2C", dealer="9H")
-    felt.wait(3.25)
+    deal_with_two_ties_hidden(felt)
     felt.table.overhead.lose("It is too dark.")
     felt.table.felt_checked(Request(DEALER))
     assert felt.doubt is None
