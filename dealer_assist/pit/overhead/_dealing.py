@@ -20,7 +20,7 @@ def seating_by_cards(round: Round, felt: Felt, hands: Hands, seats: Seats) -> Co
     """A seat that has no bet spot plays if it was dealt a card."""
     for seat in seats_without_spots(round, felt):
         if hands.of(seat) and seat not in round.wagers:
-            return commands.Bet(seat, None, seats.tie_wager(seat))
+            return commands.Bet(seat, None, seats.tie_at_close(seat))
         if not hands.of(seat) and seat in round.wagers:
             return commands.Leave(seat)
     return None
@@ -68,10 +68,10 @@ def unread_card(round: Round, hands: Hands) -> Command | None:
 def war(game: Table, felt: Felt, hands: Hands) -> Command | None:
     round = game.round
     for seat in round.layout.undecided:
-        war = commands.War(seat, tie_wager(felt, seat) if round.rules.tie_on_war else 0)
-        has_war_card = len(hands.of(seat)) > 1 or _is_under_twin(game, war, hands)
+        decision = commands.War(seat, tie_wager(felt, seat) if round.rules.tie_on_war else 0)
+        has_war_card = len(hands.of(seat)) > 1 or _is_under_twin(game, decision, hands)
         if has_war_card and seat not in hands.hidden:
-            return war
+            return decision
     return None
 
 

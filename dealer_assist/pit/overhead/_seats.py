@@ -51,7 +51,7 @@ class Seats:
         seats = (seat for seat in self._tie_wagers if seat in felt.ties)
         return [seat for seat in seats if not self._known[_Spot("tie", seat)].is_closed]
 
-    def tie_wager(self, seat: int) -> Stake:
+    def tie_at_close(self, seat: int) -> Stake:
         """Gives what the seat's tie spot held when betting closed."""
         return None if self._known[_Spot("tie", seat)].wagered else 0
 

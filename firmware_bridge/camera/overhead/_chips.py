@@ -42,9 +42,10 @@ class ChipSpot(Watched):
             return State.SETTLED
         before = window.ground or self._barest
         change = self._change(before, now) if before else None
-        if change is None or self._is_barer(change, view):
-            self._start_from(view)
-        elif not self._take_in(change, view, may_guess=self._may_guess(at)):
+        seen = self._spotted(view)
+        if change is None or self._is_barer(change, seen):
+            self._start_from(now, seen)
+        elif not self._take_in(change, now, seen, may_guess=self._may_guess(at)):
             return State.OBSCURED if is_last else State.LOOKING
         return State.SETTLED
 
@@ -83,37 +84,36 @@ class ChipSpot(Watched):
         change = self._change(marked.small, now)
         return bool(change.stack) and not change.reaches_in and change.arrival > 0
 
-    def _is_barer(self, change: Change, view: View) -> bool:
+    def _is_barer(self, change: Change, seen: Spotted) -> bool:
         if change.reaches_in:
             return False
         window, (least, most) = self.window, limit.CHIPS_PART
         is_chips_size = least < share(change.mask, window.inside) < most
         may_have_left = is_chips_size and self._guess is not None
-        if may_have_left and not self._spotted(view).stack(window.inside, min(limit.DOUBTFUL_CHIP)):
+        if may_have_left and not seen.stack(window.inside, min(limit.DOUBTFUL_CHIP)):
             return True
         if window.ground is None:
             return change.arrival < 0
         needed = limit.SURELY_GONE if window.is_ground_sure else limit.GONE
         return is_chips_size and change.arrival < -needed
 
-    def _start_from(self, view: View) -> None:
+    def _start_from(self, now: Sample, seen: Spotted) -> None:
         """Takes the barest view so far. If the spotter sees no chip there, it is the ground."""
         window, (least, most) = self.window, limit.DOUBTFUL_CHIP
-        seen = self._spotted(view).stack(window.inside, least)
-        score = seen.score if seen else 0
-        stack = seen if score > limit.CHIP else plain_disc(view.small, window)
-        self._chips = (outline_of(stack, window), view.small) if stack else None
-        self._guess = not self.is_empty if (seen or stack) and score < most else None
+        spotted = seen.stack(window.inside, least)
+        score = spotted.score if spotted else 0
+        stack = spotted if score > limit.CHIP else plain_disc(now, window)
+        self._chips = (outline_of(stack, window), now) if stack else None
+        self._guess = not self.is_empty if (spotted or stack) and score < most else None
         self._former = self._former or window.ground
-        self._barest, window.ground = view.small, None
+        self._barest, window.ground = now, None
 
-    def _take_in(self, change: Change, view: View, *, may_guess: bool) -> bool:
+    def _take_in(self, change: Change, now: Sample, seen: Spotted, *, may_guess: bool) -> bool:
         """Says whether the view is clear enough to tell what the spot holds."""
-        window, now = self.window, view.small
+        window = self.window
         if change.reaches_in and self.is_empty and not may_guess:
             return False
         # A chip in the print's own colours changes little, but the spotter may be sure of it.
-        seen = self._spotted(view)
         spotted = seen.stack(window.inside, limit.SURE_CHIP if window.ground else limit.CHIP)
         if window.ground and not spotted:
             spotted = seen.stack(change.mask, limit.NEW_CHIP)

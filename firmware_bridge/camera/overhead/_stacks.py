@@ -29,10 +29,15 @@ class Spotted:
 
     def __init__(self, picture: Picture, scale: float, window: Window, spotter: Spotter) -> None:
         """The picture is the full view at this `scale`."""
-        self._picture, self._scale, self._window = picture, scale, window
+        self._picture, self._scale, self._window, self._spotter = picture, scale, window, spotter
+
+    @cached_property
+    def _likeliest_first(self) -> list[Circle]:
+        """The spotter is run only if it is asked, and then only once."""
+        window, scale = self._window, self._scale
         zooms = {min(width / window.width / scale, limit.CHIP_ZOOM) for width in limit.SPOT_PIXELS}
-        found = (chip for zoom in zooms for chip in spotter.chips(picture, zoom))
-        self._likeliest_first = sorted(found, reverse=True)
+        found = (chip for zoom in zooms for chip in self._spotter.chips(self._picture, zoom))
+        return sorted(found, reverse=True)
 
     def stack(self, where: Mask, least: float) -> Circle | None:
         """Gives the likeliest chip that is at least partly in this place, if it scores enough."""

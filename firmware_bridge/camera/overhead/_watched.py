@@ -51,8 +51,9 @@ class Watched(ABC):
         if stirs:
             self._stirred_at = at
         is_still = at - self._stirred_at >= limit.STILL_S
-        if not (is_still or is_covered or self.is_empty) and self.window.is_bare(cut().small):
-            self._look(cut(), at)  # A recording may show the felt between rounds in one frame only.
+        may_be_swept = not (is_still or is_covered or self.is_empty)
+        if may_be_swept and self.window.is_bare((view := cut()).small):
+            self._look(view, at)  # A recording may show the felt between rounds in one frame only.
         elif is_covered or not is_still:
             self._enter(State.DISTURBED, at)
             if at - max(self._entered_at, self._viewed_at) >= limit.RETRY_S:
