@@ -1,29 +1,36 @@
 """Once `serve` or `demo` is running, it gives its address and waits for Ctrl-C."""
 
 import gc
+import selectors
 import signal
+import socket
 import threading
-from queue import Empty, SimpleQueue
+import weakref
+from contextlib import suppress
 
 import click
 
 
 class Stop:
-    """A signal's handler may set this in mid-wait, where an `Event` would deadlock on its lock."""
+    """A signal's handler may set this in mid-wait, where an `Event` would deadlock on its lock.
+
+    It waits on a socket, since under libfaketime the timeout of a lock or a queue never comes.
+    """
 
     def __init__(self) -> None:
-        self._requests: SimpleQueue[None] = SimpleQueue()
+        self._setter, self._waiter = socket.socketpair()
+        self._setter.setblocking(False)
+        for end in (self._setter, self._waiter):
+            weakref.finalize(self, end.close)
 
     def set(self) -> None:
-        self._requests.put(None)
+        with suppress(BlockingIOError):  # The socket is full only if this is set already.
+            self._setter.send(b"!")  # Nothing reads it, so it stays set for any later wait.
 
     def wait(self, seconds: float) -> bool:
-        try:
-            self._requests.get(timeout=seconds)
-        except Empty:
-            return False
-        self.set()  # It stays set for any later wait.
-        return True
+        with selectors.DefaultSelector() as selector:
+            selector.register(self._waiter, selectors.EVENT_READ)
+            return bool(selector.select(seconds))
 
 
 def stop_signal() -> Stop:
@@ -49,5 +56,6 @@ def open_in_browser(url: str) -> None:
 
 def wait_for(stop: Stop) -> None:
     gc.freeze()  # A full collection over all that start-up made would hold up a card.
-    while not stop.wait(0.5):  # Windows delivers no signal during a wait that has no timeout.
+    # A signal interrupts no wait on Windows, nor anywhere if another thread has received it.
+    while not stop.wait(0.5):
         pass

@@ -2,12 +2,14 @@
 
 import json
 import os
+import signal
 import subprocess
 import threading
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
+import psutil
 import pytest
 
 from dealer_assist.game import IllegalError
@@ -424,3 +426,7 @@ def test_a_real_server_that_starts_unset_is_put_right_when_its_clock_is_set(tmp_
         (draft := tmp_path / "draft").write_text("+0")
         draft.replace(offset)
         assert "have been put right" in next(line for line in server.stdout if "jumped" in line)
+        # Any thread may receive a signal. Linux gives it to the one whose id is named.
+        threads = {thread.id for thread in psutil.Process(server.pid).threads()}
+        os.kill(min(threads - {server.pid}), signal.SIGTERM)
+        assert server.wait() == 0
